@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(crosswarp VERSION 0.1.0 LANGUAGES C)
+
+include(cmake/Crosswarp.cmake)
+
+# A folder may use only the folders before it.
+foreach(folder base ir ptx source passes targets pipeline devices runtime api cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+
+option(CROSSWARP_TESTS "Build the tests" ON)
+if(CROSSWARP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,23 @@
+/* Text that grows in an arena. Start with `cw_text text = {.arena = arena}`. */
+#ifndef CW_BASE_TEXT_H
+#define CW_BASE_TEXT_H
+
+#include "base/arena.h"
+
+typedef struct {
+    cw_arena *arena;
+    char *data; /* NULL until something is added, then NUL-terminated */
+    size_t length;
+    size_t capacity;
+} cw_text;
+
+void cw_text_append(cw_text *text, const void *data, size_t size);
+void cw_text_format(cw_text *text, const char *format, ...) CW_PRINTF(2, 3);
+void cw_text_vformat(cw_text *text, const char *format, va_list arguments) CW_PRINTF(2, 0);
+
+static inline const char *cw_text_string(const cw_text *text)
+{
+    return text->data ? text->data : "";
+}
+
+#endif
