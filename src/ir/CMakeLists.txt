@@ -1,0 +1,1 @@
+cw_library(cw_ir USES cw_base)
