@@ -1,0 +1,87 @@
+/* What the runtime asks of a device. Any thread may call any function, and each call blocks. */
+#ifndef CW_DEVICES_DEVICE_H
+#define CW_DEVICES_DEVICE_H
+
+#include "ir/ir.h"
+
+/* The limits of compute capability 8.0. */
+enum {
+    CW_MAX_BLOCK_THREADS = 1024,
+    CW_MAX_SHARED_SIZE = 163 << 10,
+    CW_MAX_LOCAL_SIZE = 512 << 10,
+};
+
+typedef struct {
+    uint32_t x, y, z;
+} cw_dim3;
+
+/* A thread's call to `service`. On cpu and vm, generic addresses are host addresses. */
+typedef struct {
+    cw_service service;
+    uint64_t arguments[CW_MAX_SERVICE_ARGUMENTS];
+    cw_dim3 block;
+    cw_dim3 thread;
+    /* How many bytes the thread may read from an address in its own windows; else 0. */
+    size_t (*window_bytes)(const void *device_state, uint64_t address);
+    const void *device_state;
+} cw_service_request;
+
+typedef struct {
+    uint64_t begin;
+    uint64_t end;
+} cw_address_range;
+
+/* A device's only way back into the runtime. Several threads may call at once. */
+typedef struct {
+    void *context;
+    /* Any status but CW_OK ends the launch with that status. */
+    cw_status (*serve)(void *context, const cw_service_request *request, uint64_t *result);
+    /* The allocation or variable that holds the address, if a kernel may use it. */
+    bool (*find_memory)(void *context, uint64_t address, cw_address_range *range);
+} cw_device_callbacks;
+
+/* The runtime has checked the shape and sizes against the limits. */
+typedef struct {
+    cw_dim3 grid;
+    cw_dim3 block;
+    uint32_t dynamic_shared_size;
+    uint32_t stack_size;       /* bytes a thread may use for recursion, beyond its fixed needs */
+    uint32_t number;           /* CW_SPECIAL_LAUNCH_NUMBER */
+    uint64_t workspace;        /* CW_SPECIAL_WORKSPACE_HIGH and _LOW */
+    const void *parameters;    /* the program's parameter_size bytes, aligned to 16 */
+    const uint64_t *variables; /* addresses, by a global or constant variable's `place` */
+    cw_address_range constants;
+    const cw_device_callbacks *callbacks;
+} cw_launch;
+
+/* A device's own form of a program. */
+typedef struct cw_device_kernel cw_device_kernel;
+
+typedef struct {
+    const char *name;
+    /* How many blocks are sure to run at once. */
+    uint32_t (*processor_count)(void);
+
+    /* Memory is zeroed when it is new, not when it is reused, and aligned to 256 bytes. */
+    cw_status (*allocate)(size_t size, uint64_t *address, cw_diagnostic *diagnostic);
+    void (*release)(uint64_t address, size_t size);
+
+    /* The program must outlive the kernel, and is not changed. */
+    cw_status (*load)(const cw_program *program, cw_device_kernel **kernel,
+                      cw_diagnostic *diagnostic);
+    void (*unload)(cw_device_kernel *kernel);
+    /*
+     * Runs the whole grid. Launches from different threads make progress together. It leaves the
+     * calling thread's floating-point mode as it was, and does not depend on it.
+     */
+    cw_status (*launch)(cw_device_kernel *kernel, const cw_launch *launch,
+                        cw_diagnostic *diagnostic);
+} cw_device;
+
+extern const cw_device cw_cpu_device;
+extern const cw_device cw_vm_device;
+
+/* Fails with a list of the names if there is no such device. NULL or "" gives the default. */
+cw_status cw_find_device(const char *name, const cw_device **device, cw_diagnostic *diagnostic);
+
+#endif

@@ -1,0 +1,22 @@
+/* What the devices that run on the host's own cores and memory have in common. */
+#ifndef CW_DEVICES_HOST_H
+#define CW_DEVICES_HOST_H
+
+#include "devices/device.h"
+
+/* The cores that this process may use, by its affinity and its cgroup's quota. */
+uint32_t cw_host_core_count(void);
+
+/* Device memory, in a reserved range away from the heap and with unmapped gaps. */
+cw_status cw_host_allocate(size_t size, uint64_t *address, cw_diagnostic *diagnostic);
+void cw_host_release(uint64_t address, size_t size);
+
+/*
+ * Calls `work` on this thread, and at the same time on up to `helpers` idle threads of the pool.
+ * Returns when all those calls have. `work` shares out the job itself, since a helper may come late
+ * or never. `worker` is 0 on this thread, and differs in each call.
+ */
+void cw_host_run_parallel(void (*work)(void *context, uint32_t worker), void *context,
+                          uint32_t helpers);
+
+#endif
