@@ -33,6 +33,16 @@ typedef CW_ARRAY(cw_image) cw_image_list;
 cw_status cw_images_of_wrapper(cw_arena *arena, const void *wrapper, const char *name,
                                cw_image_list *images, cw_diagnostic *diagnostic);
 
+/* Images that are linked together, and so make one module. */
+typedef CW_ARRAY(cw_image_list) cw_image_groups;
+
+/*
+ * The modules in a file's bytes: PTX text, a fat binary, or an ELF program, library or object. The
+ * images point into `file`. An ELF file with no device code gives no group.
+ */
+cw_status cw_images_of_file(cw_arena *arena, cw_image file, cw_image_groups *groups,
+                            cw_diagnostic *diagnostic);
+
 /* One or more images, indexed and linked. It never changes, so threads may share it. */
 typedef struct cw_ptx_module cw_ptx_module;
 
