@@ -6,10 +6,21 @@
 
 /* The cores that this process may use, by its affinity and its cgroup's quota. */
 uint32_t cw_host_core_count(void);
+/* The bytes of memory that this process may use, by the machine's and its cgroup's limit. */
+uint64_t cw_host_memory_size(void);
 
 /* Device memory, in a reserved range away from the heap and with unmapped gaps. */
 cw_status cw_host_allocate(size_t size, uint64_t *address, cw_diagnostic *diagnostic);
 void cw_host_release(uint64_t address, size_t size);
+/* Whether the address is in that range, allocated or not. */
+bool cw_host_is_reserved(uint64_t address);
+/* The bytes that allocations take up now. */
+uint64_t cw_host_memory_used(void);
+
+/* Starts a detached thread that has a stack fit for kernels and takes no asynchronous signal. */
+bool cw_host_start_thread(void *(*run)(void *context), void *context, const char *name);
+/* Nanoseconds on the monotonic clock. */
+uint64_t cw_host_now(void);
 
 /*
  * Calls `work` on this thread, and at the same time on up to `helpers` idle threads of the pool.

@@ -1,0 +1,15 @@
+file(GLOB host_sources CONFIGURE_DEPENDS host*.c)
+add_library(cw_host STATIC ${host_sources})
+target_link_libraries(cw_host PUBLIC cw_base)
+
+add_library(cw_devices STATIC device.c)
+target_link_libraries(cw_devices PUBLIC cw_host)
+
+foreach(device vm cpu)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${device}/CMakeLists.txt)
+    add_subdirectory(${device})
+    target_link_libraries(cw_devices PUBLIC cw_${device})
+    string(TOUPPER ${device} name)
+    target_compile_definitions(cw_devices PRIVATE CW_HAVE_${name}_DEVICE)
+  endif()
+endforeach()
