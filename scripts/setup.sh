@@ -1,0 +1,153 @@
+# shellcheck shell=bash
+# What ./dev installs. Debian's packages go to the system and everything else to .deps/.
+# Nothing here writes to stdout, which `./dev env` keeps for its settings.
+
+mkdir -p .deps
+deps=$(readlink -f .deps)
+venv=$deps/venv
+
+say() {
+    echo "==> $*" >&2
+}
+
+fail() {
+    echo "dev: $*" >&2
+    exit 1
+}
+
+# once NAME VERSION COMMAND...: runs the command unless it has already succeeded for this version.
+# Checkouts may share .deps, so a lock keeps two of them from doing the same step together.
+once() {
+    local stamp=$deps/stamps/$1 version=$2
+    shift 2
+    mkdir -p "$deps/stamps"
+    (
+        flock 9
+        # The path is part of the version because a venv or a conda prefix cannot be moved.
+        if [[ $(cat "$stamp" 2>/dev/null) != "$deps $version" ]]; then
+            rm -f "$stamp"
+            "$@" >&2
+            echo "$deps $version" >"$stamp"
+        fi
+    ) 9>"$stamp.lock"
+}
+
+need_packages() {
+    # Other distributions name their packages differently, so there the build says what it lacks.
+    command -v dpkg-query >/dev/null || return 0
+    local package missing=() as_root=()
+    for package; do
+        if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+            missing+=("$package")
+        fi
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || fail "run this as root first: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    say "installing Debian packages: ${missing[*]}"
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+    # One unreachable source fails the update, though the packages may well come from another.
+    "${apt[@]}" update >&2 || true
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
+}
+
+need_toolchain() {
+    need_packages clang-19 lld-19 llvm-19-dev g++ cmake ninja-build pkgconf \
+        libzstd-dev liblz4-dev libxxhash-dev libcjson-dev
+}
+
+create_venv() {
+    need_packages python3-venv ca-certificates
+    rm -rf "$venv" "$deps"/stamps/python-*
+    PATH=/usr/bin:$PATH python3 -m venv "$venv"
+}
+
+pip_install() {
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
+}
+
+install_python() {
+    say "installing the Python packages of $1 into .deps/venv"
+    pip_install --requirement "$1"
+}
+
+# need_python GROUP: the packages in scripts/requirements/GROUP.txt.
+need_python() {
+    local list=scripts/requirements/$1.txt
+    once venv 1 create_venv
+    once "python-$1" "$(cksum <"$list")" install_python "$list"
+}
+
+install_nvcc() {
+    once venv 1 create_venv
+    say "installing nvcc from NVIDIA's PyPI wheels into .deps/cuda; it comes under NVIDIA's licence"
+    local wheels=$deps/cuda-wheels
+    rm -rf "$wheels" "$deps/cuda"
+    pip_install --no-deps --target "$wheels" --requirement scripts/requirements/cuda.txt
+    # nvcc looks for its libraries under names that the wheels leave out.
+    ln -s lib "$wheels/nvidia/cu13/lib64"
+    ln -s libcudart.so.13 "$wheels/nvidia/cu13/lib/libcudart.so"
+    mkdir "$wheels/nvidia/cu13/licences"
+    mv "$wheels"/*.dist-info "$wheels/nvidia/cu13/licences"
+    mv "$wheels/nvidia/cu13" "$deps/cuda"
+    rm -rf "$wheels"
+}
+
+# Sets CUDA_HOME: the user's own toolkit if it is CUDA 13, whose layouts libptxrt has, else ours.
+need_nvcc() {
+    need_packages g++
+    local nvcc
+    for nvcc in "${CUDA_HOME:+$CUDA_HOME/bin/nvcc}" "$(command -v nvcc)" /usr/local/cuda/bin/nvcc; do
+        if [[ -x $nvcc && ! $nvcc -ef $deps/cuda/bin/nvcc && $("$nvcc" --version) == *"release 13."* ]]; then
+            CUDA_HOME=$(dirname "$(dirname "$(readlink -f "$nvcc")")")
+            export CUDA_HOME
+            return
+        fi
+    done
+    once cuda "$(cksum <scripts/requirements/cuda.txt)" install_nvcc
+    export CUDA_HOME=$deps/cuda
+}
+
+# install_crate NAME VERSION SHA256: unpacks the crate's source at .deps/NAME.
+install_crate() {
+    local cargo=cargo archives
+    if ! cargo info --help &>/dev/null; then
+        # Debian 12's plain cargo is too old to have `cargo info`.
+        need_packages cargo-web ca-certificates
+        cargo=/usr/bin/cargo
+    fi
+    say "unpacking the crate $1 $2 into .deps/$1"
+    "$cargo" info --quiet --registry crates-io "$1@$2" >/dev/null
+    archives=("${CARGO_HOME:-$HOME/.cargo}"/registry/cache/*/"$1-$2.crate")
+    sha256sum --check --quiet <<<"$3  ${archives[0]}"
+    rm -rf "${deps:?}/$1"
+    mkdir "$deps/$1"
+    tar -xzf "${archives[0]}" -C "$deps/$1" --strip-components=1 --no-same-owner
+}
+
+need_candle() {
+    local version=0.11.1 sha256=8dc057aec95c3b1a0e595227cd039c1436da596f79ccc9e025ba17d070315851
+    once candle-kernels "$sha256" install_crate candle-kernels "$version" "$sha256"
+}
+
+# install_conda_package PREFIX SPECIFICATION
+install_conda_package() {
+    say "installing $2 from conda-forge into $1"
+    rm -rf "$1"
+    local client
+    for client in micromamba mamba conda; do
+        if command -v "$client" >/dev/null; then
+            "$client" create --quiet --yes --prefix "$1" --override-channels -c conda-forge "$2"
+            return
+        fi
+    done
+    need_python conda
+    "$venv/bin/python" scripts/conda_install.py "$1" "$2"
+}
+
+need_pocl() {
+    once pocl 7.1 install_conda_package "$deps/pocl" pocl-cpu=7.1
+}
