@@ -94,9 +94,10 @@ static struct {
     char path[PATH_MAX];
 } fallback = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-__attribute__((destructor)) static void remove_fallback_folder(void)
+__attribute__((destructor)) void cw_cache_drop_temporary(void)
 {
     if (fallback.owner == getpid()) {
+        fallback.owner = 0;
         cw_folder_remove(fallback.path);
     }
 }

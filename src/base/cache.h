@@ -40,4 +40,7 @@ cw_status cw_cache_folder(char *path, cw_diagnostic *diagnostic);
 /* Removes the entries used longest ago until the rest fit. Storing calls it now and then. */
 void cw_cache_trim(uint64_t size_limit);
 
+/* Removes the temporary folder, if there is one. Exit does this by itself, but exec does not. */
+void cw_cache_drop_temporary(void);
+
 #endif

@@ -29,3 +29,8 @@ cw_status cw_find_device(const char *name, const cw_device **device, cw_diagnost
     return cw_fail(diagnostic, CW_NOT_FOUND, CW_NOWHERE,
                    "there is no device named '%s'; the devices are: %s", name ? name : "", names);
 }
+
+const cw_device *cw_device_at(size_t index)
+{
+    return index < CW_COUNT_OF(devices) ? devices[index] : NULL;
+}

@@ -84,4 +84,7 @@ extern const cw_device cw_vm_device;
 /* Fails with a list of the names if there is no such device. NULL or "" gives the default. */
 cw_status cw_find_device(const char *name, const cw_device **device, cw_diagnostic *diagnostic);
 
+/* Lists the devices, the default first. Gives NULL past the last. */
+const cw_device *cw_device_at(size_t index);
+
 #endif
