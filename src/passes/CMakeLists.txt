@@ -1,0 +1,1 @@
+cw_library(cw_passes USES cw_ir)
