@@ -151,11 +151,9 @@ static bool is_defined(const validator *self, const cw_value *value)
 
 static bool is_available(const validator *self, const cw_value *value, const cw_instruction *user)
 {
-    if (self->tree.nodes[user->block->id].enter == 0) {
-        return true;
-    }
     if (value->block != user->block) {
-        return cw_dominates(&self->tree, value->block, user->block);
+        bool is_reachable = self->tree.nodes[user->block->id].enter != 0;
+        return !is_reachable || cw_dominates(&self->tree, value->block, user->block);
     }
     return self->definitions[value->id].position < self->definitions[user->id].position;
 }
