@@ -1,0 +1,121 @@
+/* Runs one thread until it has to wait. */
+#include <assert.h>
+
+#include "devices/vm/arithmetic.h"
+#include "devices/vm/machine.h"
+
+/* After this many rounds that see the same, a loop counts as spinning. */
+enum { SPIN_ROUNDS = 4 };
+
+static cw_vm_outcome spend_time(cw_vm_thread *thread)
+{
+    if (--thread->time_left) {
+        return CW_VM_CONTINUE;
+    }
+    thread->time_left = CW_VM_TIME_SLICE;
+    return CW_VM_OUT_OF_TIME;
+}
+
+static cw_vm_outcome end_round(cw_vm_thread *thread)
+{
+    if (thread->seen) {
+        thread->same_rounds = thread->seen == thread->seen_before ? thread->same_rounds + 1 : 0;
+        thread->seen_before = thread->seen;
+        thread->seen = 0;
+        if (thread->same_rounds == SPIN_ROUNDS) {
+            thread->same_rounds = 0;
+            return CW_VM_SPINNING;
+        }
+    }
+    return spend_time(thread);
+}
+
+static cw_vm_outcome call(cw_vm_thread *thread)
+{
+    cw_vm_outcome outcome = cw_vm_call(thread);
+    return outcome == CW_VM_CONTINUE ? spend_time(thread) : outcome;
+}
+
+static cw_vm_outcome trap(const cw_vm_thread *thread)
+{
+    switch (thread->step->immediate) {
+    case CW_TRAP_STACK_OVERFLOW: return cw_vm_fault(thread, CW_STACK_OVERFLOW, "stack overflow");
+    case CW_TRAP_BAD_CALL:
+        return cw_vm_fault(thread, CW_ILLEGAL_INSTRUCTION, "call through a bad function pointer");
+    default: return cw_vm_fault(thread, CW_TRAPPED, "trap");
+    }
+}
+
+static cw_vm_outcome perform_effect(cw_vm_thread *thread)
+{
+    switch (thread->step->op) {
+    case CW_OP_ATOMIC:
+    case CW_OP_COMPARE_SWAP: return cw_vm_update(thread);
+    case CW_OP_BARRIER:
+    case CW_OP_BARRIER_COUNT:
+    case CW_OP_BARRIER_ARRIVE: return cw_vm_arrive(thread);
+    case CW_OP_CALL:
+    case CW_OP_CALL_INDIRECT: return call(thread);
+    case CW_OP_RETURN: return cw_vm_return(thread);
+    case CW_OP_SET_STACK_TOP: return cw_vm_set_stack_top(thread);
+    case CW_OP_SERVICE: return cw_vm_serve(thread);
+    case CW_OP_EXIT: return CW_VM_EXITED;
+    case CW_OP_TRAP: return trap(thread);
+    case CW_OP_FENCE: atomic_thread_fence(memory_order_seq_cst); break;
+    case CW_OP_PAUSE: cw_vm_see(thread, 0); break;
+    default: assert(cw_op_is(thread->step->op, CW_WARP_WIDE)); return cw_vm_meet(thread);
+    }
+    thread->step++;
+    return CW_VM_CONTINUE;
+}
+
+static cw_vm_outcome perform(cw_vm_thread *thread, const cw_vm_step *steps)
+{
+    switch (thread->step->action) {
+    case CW_VM_LOAD: return cw_vm_load(thread);
+    case CW_VM_STORE: return cw_vm_store(thread);
+    case CW_VM_QUERY:
+        cw_vm_give(thread, cw_vm_query(thread));
+        thread->step++;
+        return CW_VM_CONTINUE;
+    case CW_VM_LOOP: thread->step = &steps[thread->step->immediate]; return end_round(thread);
+    case CW_VM_GATHER:
+        cw_vm_warp_of(thread)->gathering |= cw_vm_lane_bit(thread);
+        return CW_VM_WAITING;
+    default: return perform_effect(thread);
+    }
+}
+
+/* Runs the steps that touch nothing but slots, and returns the first that does more. */
+static const cw_vm_step *compute(const cw_vm_step *step, uint64_t *slots, const cw_vm_step *steps)
+{
+    for (;;) {
+        const uint32_t *from = step->sources;
+        switch (step->action) {
+        case CW_VM_CONSTANT: slots[step->result] = step->immediate; break;
+        case CW_VM_COPY: slots[step->result] = slots[from[0]]; break;
+        case CW_VM_INTEGER:
+            slots[step->result] =
+                cw_vm_integer(step, slots[from[0]], slots[from[1]], slots[from[2]]);
+            break;
+        case CW_VM_FLOAT:
+            slots[step->result] = cw_vm_float(step, slots[from[0]], slots[from[1]], slots[from[2]]);
+            break;
+        case CW_VM_JUMP: step = &steps[step->immediate]; continue;
+        case CW_VM_BRANCH: step = slots[from[0]] ? &steps[step->immediate] : step + 1; continue;
+        default: return step;
+        }
+        step++;
+    }
+}
+
+cw_vm_outcome cw_vm_run_thread(cw_vm_thread *thread)
+{
+    const cw_vm_step *steps = cw_vm_grid_of(thread)->code->steps.items;
+    cw_vm_outcome outcome = thread->stack ? CW_VM_CONTINUE : cw_vm_start(thread);
+    while (outcome == CW_VM_CONTINUE) {
+        thread->step = compute(thread->step, thread->slots, steps);
+        outcome = perform(thread, steps);
+    }
+    return outcome;
+}
