@@ -1,0 +1,202 @@
+#include "source/arguments.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* nvcc 13 compiles for nothing older. */
+enum { OLDEST_ARCHITECTURE = 75 };
+
+typedef enum {
+    ROLE_PASSED,
+    ROLE_DROPPED,
+    ROLE_OUTPUT,
+    ROLE_LIBRARY,
+    ROLE_ARCHITECTURE,
+    ROLE_MACHINE_CODE,
+} flag_role;
+
+typedef struct {
+    const char *short_name;
+    const char *long_name;
+    bool takes_value;
+    flag_role role;
+} flag_info;
+
+/* The flags that we act on, and those whose value could otherwise be taken for an input file. */
+static const flag_info flags[] = {
+    {"-o", "--output-file", true, ROLE_OUTPUT},
+    {"-l", "--library", true, ROLE_LIBRARY},
+    {"-arch", "--gpu-architecture", true, ROLE_ARCHITECTURE},
+    {"-gencode", "--generate-code", true, ROLE_ARCHITECTURE},
+    {"-cubin", "--cubin", false, ROLE_MACHINE_CODE},
+    {"-code", "--gpu-code", true, ROLE_DROPPED},
+    {"-cudart", "--cudart", true, ROLE_DROPPED},
+    /* Link-time optimisation would leave no PTX. */
+    {"-dlto", "--dlink-time-opt", false, ROLE_DROPPED},
+    {"-lto", "--lto", false, ROLE_DROPPED},
+#define WITH_VALUE(short_name, long_name) {short_name, long_name, true, ROLE_PASSED}
+    WITH_VALUE("-D", "--define-macro"),
+    WITH_VALUE("-I", "--include-path"),
+    WITH_VALUE("-L", "--library-path"),
+    WITH_VALUE("-MF", "--dependency-output"),
+    WITH_VALUE("-MT", "--dependency-target-name"),
+    WITH_VALUE("-O", "--optimize"),
+    WITH_VALUE("-U", "--undefine-macro"),
+    WITH_VALUE("-Werror", "--Werror"),
+    WITH_VALUE("-Xarchive", "--archive-options"),
+    WITH_VALUE("-Xcompiler", "--compiler-options"),
+    WITH_VALUE("-Xcudafe", "--cudafe-options"),
+    WITH_VALUE("-Xfatbin", "--fatbin-options"),
+    WITH_VALUE("-Xlinker", "--linker-options"),
+    WITH_VALUE("-Xnvlink", "--nvlink-options"),
+    WITH_VALUE("-Xptxas", "--ptxas-options"),
+    WITH_VALUE("-ccbin", "--compiler-bindir"),
+    WITH_VALUE("-compress-mode", "--compress-mode"),
+    WITH_VALUE("-cudadevrt", "--cudadevrt"),
+    WITH_VALUE("-default-stream", "--default-stream"),
+    WITH_VALUE("-diag-error", "--diag-error"),
+    WITH_VALUE("-diag-suppress", "--diag-suppress"),
+    WITH_VALUE("-diag-warn", "--diag-warn"),
+    WITH_VALUE("-dopt", "--dopt"),
+    WITH_VALUE("-fmad", "--fmad"),
+    WITH_VALUE("-ftz", "--ftz"),
+    WITH_VALUE("-include", "--pre-include"),
+    WITH_VALUE("-isystem", "--system-include"),
+    WITH_VALUE("-keep-dir", "--keep-dir"),
+    WITH_VALUE("-m", "--machine"),
+    WITH_VALUE("-maxrregcount", "--maxrregcount"),
+    WITH_VALUE("-odir", "--output-directory"),
+    WITH_VALUE("-optf", "--options-file"),
+    WITH_VALUE("-prec-div", "--prec-div"),
+    WITH_VALUE("-prec-sqrt", "--prec-sqrt"),
+    WITH_VALUE("-rdc", "--relocatable-device-code"),
+    WITH_VALUE("-run-args", "--run-args"),
+    WITH_VALUE("-std", "--std"),
+    WITH_VALUE("-t", "--threads"),
+    WITH_VALUE("-x", "--x"),
+#undef WITH_VALUE
+};
+
+static bool has_name(const char *word, const char *name)
+{
+    size_t length = strcspn(word, "=");
+    return length == strlen(name) && memcmp(word, name, length) == 0;
+}
+
+/* Accepts both FLAG and FLAG=VALUE. Returns NULL for a flag that is not in the table. */
+static const flag_info *find_flag(const char *word)
+{
+    for (size_t i = 0; i < CW_COUNT_OF(flags); i++) {
+        if (has_name(word, flags[i].short_name) || has_name(word, flags[i].long_name)) {
+            return &flags[i];
+        }
+    }
+    return NULL;
+}
+
+bool cw_nvcc_flag_takes_value(const char *flag)
+{
+    const flag_info *info = find_flag(flag);
+    return info && info->takes_value && !strchr(flag, '=');
+}
+
+typedef struct {
+    cw_arena *arena;
+    cw_nvcc_arguments *arguments;
+    unsigned long architecture; /* the best so far, or 0 */
+    const char *variant;        /* the "a" of sm_90a */
+    bool wants_machine_code;
+} flag_parser;
+
+/* Best is the newest that our devices claim to be, and failing that the oldest. */
+static bool suits_better(unsigned long candidate, unsigned long best)
+{
+    if (best == 0 || best > CW_DEFAULT_ARCHITECTURE) {
+        return best == 0 || candidate < best;
+    }
+    return best < candidate && candidate <= CW_DEFAULT_ARCHITECTURE;
+}
+
+/* `value` is like sm_80, compute_90a, arch=compute_80,code=sm_80 or native. */
+static cw_status consider_architecture(flag_parser *parser, const char *value,
+                                       cw_diagnostic *diagnostic)
+{
+    if (strcmp(value, "native") == 0 || strcmp(value, "all") == 0 ||
+        strcmp(value, "all-major") == 0) {
+        return CW_OK;
+    }
+    const char *named = strstr(value, "arch=");
+    const char *underscore = strchr(named ? named : value, '_');
+    char *end = NULL;
+    unsigned long number = underscore ? strtoul(underscore + 1, &end, 10) : 0;
+    if (number == 0) {
+        return cw_fail(diagnostic, CW_INVALID_ARGUMENT, CW_NOWHERE,
+                       "'%s' names no architecture; try sm_80", value);
+    }
+    if (number >= OLDEST_ARCHITECTURE && suits_better(number, parser->architecture)) {
+        parser->architecture = number;
+        parser->variant = cw_arena_copy(parser->arena, end, strspn(end, "af"));
+    }
+    return CW_OK;
+}
+
+static bool is_nvidia_runtime(const char *library)
+{
+    return strcmp(library, "cudart") == 0 || strcmp(library, "cudart_static") == 0;
+}
+
+/* `next` is the following word if that is the flag's value, else NULL. */
+static cw_status take_flag(flag_parser *parser, const char *word, const char *next,
+                           cw_diagnostic *diagnostic)
+{
+    const flag_info *info = find_flag(word);
+    const char *equals = strchr(word, '=');
+    const char *value = next ? next : equals ? equals + 1 : "";
+    flag_role role = info ? info->role : ROLE_PASSED;
+    if (!info && strncmp(word, "-l", 2) == 0) {
+        role = ROLE_LIBRARY;
+        value = word + 2;
+    }
+    switch (role) {
+    case ROLE_OUTPUT: parser->arguments->output = value; return CW_OK;
+    case ROLE_ARCHITECTURE: return consider_architecture(parser, value, diagnostic);
+    case ROLE_DROPPED: return CW_OK;
+    case ROLE_LIBRARY:
+        if (is_nvidia_runtime(value)) {
+            return CW_OK;
+        }
+        break;
+    case ROLE_MACHINE_CODE: parser->wants_machine_code = true; break;
+    case ROLE_PASSED: break;
+    }
+    CW_PUSH(parser->arena, parser->arguments->words, word);
+    if (next) {
+        CW_PUSH(parser->arena, parser->arguments->words, next);
+    }
+    return CW_OK;
+}
+
+cw_status cw_nvcc_parse(cw_arena *arena, cw_words given, cw_nvcc_arguments *arguments,
+                        cw_diagnostic *diagnostic)
+{
+    *arguments = (cw_nvcc_arguments){0};
+    flag_parser parser = {.arena = arena, .arguments = arguments, .variant = ""};
+    for (uint32_t i = 0; i < given.count; i++) {
+        const char *word = given.items[i];
+        if (word[0] != '-') {
+            CW_PUSH(arena, arguments->inputs, arguments->words.count);
+            CW_PUSH(arena, arguments->words, word);
+        } else if (!cw_nvcc_flag_takes_value(word)) {
+            CW_TRY(take_flag(&parser, word, NULL, diagnostic));
+        } else if (++i < given.count) {
+            CW_TRY(take_flag(&parser, word, given.items[i], diagnostic));
+        } else {
+            return cw_fail(diagnostic, CW_INVALID_ARGUMENT, CW_NOWHERE, "%s needs a value", word);
+        }
+    }
+    /* We run only PTX, and only one architecture's, so compiling more would waste time. */
+    arguments->architecture = cw_arena_format(
+        arena, "-arch=%s_%lu%s", parser.wants_machine_code ? "sm" : "compute",
+        parser.architecture ? parser.architecture : CW_DEFAULT_ARCHITECTURE, parser.variant);
+    return CW_OK;
+}

@@ -1,0 +1,33 @@
+/*
+ * From CUDA source to programs and PTX, by way of nvcc. nvcc's own messages go to stderr. Flags
+ * that make no sense give CW_INVALID_ARGUMENT, and a failed compilation gives CW_COMPILER_FAILED.
+ */
+#ifndef CW_SOURCE_H
+#define CW_SOURCE_H
+
+#include "base/base.h"
+#include "base/file.h"
+
+/* The compute capability that our devices report. */
+enum { CW_DEFAULT_ARCHITECTURE = 80 };
+
+typedef CW_ARRAY(const char *) cw_words;
+
+/* Looks in CUDA_HOME, in the checkout's .deps, on PATH and in /usr/local/cuda, in that order. */
+cw_status cw_find_nvcc(char *path, cw_diagnostic *diagnostic);
+
+/* Whether the word after this nvcc flag is its value. */
+bool cw_nvcc_flag_takes_value(const char *flag);
+
+/* Does what nvcc would with these arguments, but always embeds PTX and links to libptxrt. */
+cw_status cw_source_compile(cw_arena *arena, cw_words arguments, cw_diagnostic *diagnostic);
+
+/* Gives the path of the program in the cache, and builds it first if any of its inputs changed. */
+cw_status cw_source_build_cached(cw_arena *arena, const char *source, cw_words flags, char *program,
+                                 cw_diagnostic *diagnostic);
+
+/* The caller releases `ptx`. */
+cw_status cw_source_to_ptx(cw_arena *arena, const char *source, cw_words flags, cw_file *ptx,
+                           cw_diagnostic *diagnostic);
+
+#endif
