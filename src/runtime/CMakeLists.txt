@@ -1,0 +1,14 @@
+if(NOT TARGET cw_ptx)
+  return()
+endif()
+
+cw_library(cw_runtime USES cw_devices cw_ptx)
+
+# The front ends all link to this one library, so that a process has one runtime.
+add_library(cw_core SHARED $<TARGET_OBJECTS:cw_runtime>)
+target_link_libraries(cw_core PRIVATE cw_devices cw_ptx)
+target_link_libraries(cw_core INTERFACE Threads::Threads)
+set_target_properties(cw_core PROPERTIES OUTPUT_NAME crosswarp-core LINKER_LANGUAGE C)
+# Its threads and exit handlers outlive any dlclose.
+target_link_options(cw_core PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
+                    LINKER:--exclude-libs,ALL)

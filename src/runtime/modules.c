@@ -1,0 +1,123 @@
+/* Opening a module at its first use, and closing it. */
+#include "runtime/modules.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#include "runtime/context.h"
+
+cw_error cw_run_once(cw_lazy_step *step, pthread_mutex_t *lock, cw_error (*run)(void *object),
+                     void *object)
+{
+    if (step->tried) {
+        return step->error;
+    }
+    pthread_mutex_lock(lock);
+    if (!step->tried) {
+        step->error = run(object);
+        step->tried = step->error != CW_ERROR_OUT_OF_MEMORY;
+    }
+    cw_error error = step->error;
+    pthread_mutex_unlock(lock);
+    return error;
+}
+
+/* The program or library that holds the module, for diagnostics. */
+static const char *file_of(const cw_module *module)
+{
+    Dl_info info;
+    bool known = dladdr(module->wrapper, &info) && info.dli_fname && *info.dli_fname;
+    return known ? info.dli_fname : "<fat binary>";
+}
+
+static cw_status read_images(void *context, cw_diagnostic *diagnostic)
+{
+    cw_module *module = context;
+    const char *name = cw_arena_format(module->arena, "%s", file_of(module));
+    cw_image_list images = {0};
+    CW_TRY(cw_images_of_wrapper(module->arena, module->wrapper, name, &images, diagnostic));
+    return cw_ptx_module_open(images.items, images.count, CW_ARCHITECTURE, &module->ptx,
+                              diagnostic);
+}
+
+static cw_error open_module(void *object)
+{
+    cw_module *module = object;
+    CW_CHECK(cw_runtime_start());
+    module->arena = cw_arena_create();
+    if (!module->arena) {
+        return CW_ERROR_OUT_OF_MEMORY;
+    }
+    cw_diagnostic diagnostic;
+    if (cw_arena_guard(read_images, module, &diagnostic) != CW_OK ||
+        cw_variables_create(module, &diagnostic) != CW_OK) {
+        cw_module_close(module);
+        return cw_report(&diagnostic);
+    }
+    cw_prepare_for_exit();
+    return CW_SUCCESS;
+}
+
+/* The host uses a managed variable with no way to check for an error, so it always gets memory. */
+static void point_at_managed_variable(const cw_symbol *symbol)
+{
+    const cw_module *module = symbol->module;
+    size_t index = 0;
+    if (module->ptx && cw_ptx_find_variable(module->ptx, symbol->name, &index)) {
+        *symbol->managed.pointer = cw_pointer_to(module->variables.addresses[index]);
+    } else if (!*symbol->managed.pointer) {
+        *symbol->managed.pointer = calloc(1, symbol->managed.size);
+    }
+}
+
+static cw_error open_and_publish(void *object)
+{
+    cw_module *module = object;
+    cw_error error = open_module(module);
+    for (const cw_symbol *symbol = module->symbols; symbol; symbol = symbol->next) {
+        if (symbol->kind == CW_SYMBOL_MANAGED) {
+            point_at_managed_variable(symbol);
+        }
+    }
+    return error;
+}
+
+cw_error cw_module_open(cw_module *module)
+{
+    if (!module) {
+        return CW_ERROR_INVALID_HANDLE;
+    }
+    return cw_run_once(&module->opening, &module->lock, open_and_publish, module);
+}
+
+cw_error cw_module_reset(cw_module *module)
+{
+    if (!module->opening.tried || !module->ptx) {
+        return CW_SUCCESS;
+    }
+    for (cw_symbol *symbol = module->symbols; symbol; symbol = symbol->next) {
+        if (symbol->kind == CW_SYMBOL_KERNEL && symbol->kernel.lowering.tried &&
+            symbol->kernel.program) {
+            cw_kernel_reset(&symbol->kernel);
+        }
+    }
+    cw_diagnostic diagnostic;
+    return cw_variables_initialise(module, &diagnostic) == CW_OK ? CW_SUCCESS
+                                                                 : cw_report(&diagnostic);
+}
+
+void cw_module_close(cw_module *module)
+{
+    for (cw_symbol *symbol = module->symbols; symbol; symbol = symbol->next) {
+        if (symbol->kind == CW_SYMBOL_KERNEL) {
+            cw_kernel_unload(&symbol->kernel);
+        }
+    }
+    cw_variables_destroy(module);
+    if (module->ptx) {
+        cw_ptx_module_close(module->ptx);
+    }
+    cw_arena_destroy(module->arena);
+    module->ptx = NULL;
+    module->arena = NULL;
+}

@@ -1,0 +1,77 @@
+/*
+ * Queues of work, the order between them, and the threads that run them.
+ *
+ * Each piece of work gets the next ticket, whatever its queue. "All that came before" is therefore
+ * one number, and the legacy stream's ordering needs no record of dependencies.
+ *
+ * One lock covers the scheduler, streams and events. Hold it for all calls but cw_scheduler_drain.
+ */
+#ifndef CW_RUNTIME_SCHEDULER_H
+#define CW_RUNTIME_SCHEDULER_H
+
+#include "runtime/runtime.h"
+
+typedef struct cw_queue cw_queue;
+
+typedef enum {
+    CW_REACH_QUEUE,
+    CW_REACH_ORDERED, /* the queue, and those that its work implicitly waits for */
+    CW_REACH_ALL,
+} cw_reach;
+
+/* The work with tickets up to this one, in some queues. A zeroed mark is always reached. */
+typedef struct {
+    cw_queue *queue;
+    uint64_t ticket;
+    cw_reach reach;
+} cw_mark;
+
+typedef enum {
+    CW_WORK_DEVICE,  /* any thread may run it */
+    CW_WORK_HOST,    /* the program's code, which expects one of our threads */
+    CW_WORK_INSTANT, /* run under the lock, as soon as its turn comes */
+} cw_work_kind;
+
+/* The first member of a block from malloc, which the scheduler frees once it has run. */
+typedef struct cw_work {
+    cw_work_kind kind;
+    void (*run)(struct cw_work *work); /* also after a fault; may be NULL */
+    cw_mark after;
+    uint64_t ticket;
+    struct cw_work *next;
+} cw_work;
+
+struct cw_queue {
+    cw_stream_options options;
+    uint64_t id;
+    cw_work *first; /* it stays here while it runs */
+    cw_work *last;
+    uint32_t length;
+    bool running;
+    bool released;
+    cw_queue *next; /* among the queues that have work, or the spare ones */
+};
+
+void cw_scheduler_lock(void);
+void cw_scheduler_unlock(void);
+
+cw_queue *cw_legacy_queue(void);
+/* Returns NULL when there is no memory. */
+cw_queue *cw_queue_create(cw_stream_options options);
+/* A queue is reused but never freed, so marks on it stay valid. */
+void cw_queue_release(cw_queue *queue);
+
+cw_mark cw_mark_now(cw_queue *queue, cw_reach reach);
+bool cw_mark_is_reached(cw_mark mark);
+
+/* It drops the lock for a while if the queue is very long. */
+void cw_scheduler_submit(cw_queue *queue, cw_work *work);
+/* These drop the lock while they wait. They fail only in a host function, which must not wait. */
+cw_error cw_scheduler_run(cw_queue *queue, cw_work *work);
+cw_error cw_scheduler_wait(cw_mark mark);
+/* Like cw_mark_is_reached, but it hurries the work that the program is asking about. */
+bool cw_scheduler_poll(cw_mark mark);
+/* Whether all the work submitted so far finished in time. */
+bool cw_scheduler_drain(unsigned seconds);
+
+#endif

@@ -1,0 +1,17 @@
+/* What a running kernel asks of the runtime. */
+#ifndef CW_RUNTIME_SERVICES_H
+#define CW_RUNTIME_SERVICES_H
+
+#include "runtime/runtime.h"
+
+extern const cw_device_callbacks cw_services;
+
+/* How many bytes the requesting thread may read from the address; 0 for a wild one. */
+size_t cw_readable_bytes(const cw_service_request *request, uint64_t address);
+/* Measures a string of at most `limit` characters. False if the thread cannot read all of it. */
+bool cw_measure_string(const cw_service_request *request, uint64_t address, size_t limit,
+                       size_t *length);
+
+cw_status cw_serve_printf(const cw_service_request *request, uint64_t *result);
+
+#endif
