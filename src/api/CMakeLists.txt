@@ -1,5 +1,1 @@
-if(NOT TARGET cw_ptx)
-  return()
-endif()
-
 cw_add_subdirectories()

@@ -1,7 +1,3 @@
-if(NOT TARGET cw_ptx)
-  return()
-endif()
-
 cw_library(cw_runtime USES cw_devices cw_ptx)
 
 # The front ends all link to this one library, so that a process has one runtime.
