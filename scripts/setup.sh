@@ -51,7 +51,7 @@ need_packages() {
     local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
     # One unreachable source fails the update, though the packages may well come from another.
     "${apt[@]}" update >&2 || true
-    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 need_toolchain() {

@@ -116,7 +116,7 @@ cw_status cw_process_run(const cw_command *command, cw_process_result *result,
     int streams[STREAM_COUNT] = {INHERITED, INHERITED, INHERITED};
     cw_status status = run_with_streams(command, streams, result, diagnostic);
     for (int i = 0; i < STREAM_COUNT; i++) {
-        if (streams[i] != INHERITED) {
+        if (streams[i] >= 0) {
             close(streams[i]);
         }
     }

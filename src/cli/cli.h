@@ -1,0 +1,59 @@
+/* What the commands of `crosswarp` share. */
+#ifndef CW_CLI_H
+#define CW_CLI_H
+
+#include "source/source.h"
+
+/* What a command accepts. */
+enum {
+    CW_TAKES_FILE = 1 << 0,              /* exactly one, and nvcc flags if it is a .cu file */
+    CW_TAKES_PROGRAM_ARGUMENTS = 1 << 1, /* all that follows the file */
+    CW_TAKES_NVCC_ARGUMENTS = 1 << 2,    /* everything, unparsed */
+    CW_TAKES_DEVICE = 1 << 3,
+    CW_TAKES_JSON = 1 << 4,
+    CW_TAKES_TARGET = 1 << 5, /* --to, --arch and -o */
+};
+
+/* A parsed command line. An option that was not given is NULL or false. */
+typedef struct {
+    const char *file;
+    cw_words nvcc_flags;
+    cw_words program_arguments;
+    const char *device;
+    const char *target;
+    const char *architecture;
+    const char *output;
+    bool json;
+    bool help;
+} cw_options;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *help;
+    unsigned takes;
+    /* CW_INVALID_ARGUMENT means misuse. The arena is guarded. */
+    cw_status (*run)(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic);
+} cw_cli_command;
+
+extern const cw_cli_command cw_run_command;
+extern const cw_cli_command cw_cc_command;
+extern const cw_cli_command cw_inspect_command;
+extern const cw_cli_command cw_translate_command;
+extern const cw_cli_command cw_doctor_command;
+
+/* `words` are those after the command's name. */
+cw_status cw_parse_options(cw_arena *arena, unsigned takes, cw_words words, cw_options *options,
+                           cw_diagnostic *diagnostic);
+
+/* Under lib/: our runtime by the name of NVIDIA's, in a folder where it shadows nothing. */
+#define CW_DROP_IN_RUNTIME "crosswarp/libcudart.so.13"
+
+#define CW_MISUSE(diagnostic, ...) cw_fail(diagnostic, CW_INVALID_ARGUMENT, CW_NOWHERE, __VA_ARGS__)
+
+static inline bool cw_is_cuda_source(const char *path)
+{
+    return cw_path_has_suffix(path, ".cu");
+}
+
+#endif

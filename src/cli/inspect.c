@@ -1,0 +1,225 @@
+/* crosswarp inspect. It gathers one report as JSON, and the text form is printed from that. */
+#include <cjson/cJSON.h>
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/input.h"
+#include "devices/device.h"
+
+/* cJSON allocates in the command's arena, so no call can fail and nothing needs freeing. */
+static cw_arena *json_arena;
+
+static void *allocate_json(size_t size)
+{
+    return cw_arena_allocate(json_arena, size, 1);
+}
+
+static void keep_json(void *memory)
+{
+    (void)memory;
+}
+
+typedef char *demangler(const char *name, char *buffer, size_t *size, int *status);
+
+typedef struct {
+    cw_arena *arena;
+    demangler *demangle; /* NULL where there is no C++ library */
+    cJSON *kernels;
+    cJSON *variables;
+    unsigned module_count;
+} inspection;
+
+static demangler *find_demangler(void)
+{
+    void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
+    return library ? (demangler *)dlsym(library, "__cxa_demangle") : NULL;
+}
+
+static cJSON *append_object(cJSON *array)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, object);
+    return object;
+}
+
+static cJSON *add_symbol(const inspection *report, cJSON *array, const char *name)
+{
+    /* Without the prefix, a C name such as "f" would be taken for a type. */
+    char *readable = report->demangle && strncmp(name, "_Z", 2) == 0
+                         ? report->demangle(name, NULL, NULL, NULL)
+                         : NULL;
+    cJSON *symbol = append_object(array);
+    cJSON_AddStringToObject(symbol, "name", name);
+    cJSON_AddStringToObject(symbol, "demangled", readable ? readable : name);
+    cJSON_AddNumberToObject(symbol, "module", report->module_count);
+    free(readable);
+    return symbol;
+}
+
+static void add_parameters(cJSON *entry, const cw_ptx_kernel *kernel)
+{
+    cJSON *parameters = cJSON_AddArrayToObject(entry, "parameters");
+    CW_EACH (parameter, kernel->parameters) {
+        cJSON *item = append_object(parameters);
+        cJSON_AddNumberToObject(item, "offset", parameter->place);
+        cJSON_AddNumberToObject(item, "size", (double)parameter->size);
+        cJSON_AddNumberToObject(item, "alignment", parameter->alignment);
+    }
+    cJSON_AddNumberToObject(entry, "parameter_size", kernel->parameter_size);
+}
+
+/* JSON must be UTF-8, and a message may quote any byte of a damaged file. */
+static const char *describe_refusal(cw_arena *arena, const cw_diagnostic *refusal)
+{
+    char *reason = refusal->line
+                       ? cw_arena_format(arena, "line %u: %s", refusal->line, refusal->message)
+                       : cw_arena_format(arena, "%s", refusal->message);
+    for (char *at = reason; *at; at++) {
+        if ((unsigned char)*at > 0x7f) {
+            *at = '?';
+        }
+    }
+    return reason;
+}
+
+/* Every device takes whatever can be lowered to the IR. `reason` is NULL if the kernel can. */
+static void add_targets(cJSON *entry, const char *reason)
+{
+    cJSON *targets = cJSON_AddObjectToObject(entry, "targets");
+    for (size_t i = 0; cw_device_at(i); i++) {
+        cJSON *target = cJSON_AddObjectToObject(targets, cw_device_at(i)->name);
+        cJSON_AddBoolToObject(target, "supported", !reason);
+        if (reason) {
+            cJSON_AddStringToObject(target, "reason", reason);
+        }
+    }
+}
+
+static void add_kernel(const inspection *report, const cw_ptx_module *module,
+                       const cw_ptx_kernel *kernel)
+{
+    cJSON *entry = add_symbol(report, report->kernels, kernel->name);
+    cJSON_AddNumberToObject(entry, "architecture", kernel->architecture);
+    add_parameters(entry, kernel);
+
+    cw_arena *scratch = cw_arena_child(report->arena);
+    cw_program *program = NULL;
+    cw_diagnostic refusal;
+    if (cw_ptx_lower(module, kernel, scratch, &program, &refusal) == CW_OK) {
+        cJSON_AddNumberToObject(entry, "shared_size", program->shared_size);
+        add_targets(entry, NULL);
+    } else {
+        cJSON_AddNullToObject(entry, "shared_size");
+        add_targets(entry, describe_refusal(scratch, &refusal));
+    }
+    cw_arena_destroy(scratch);
+}
+
+static void add_variable(const inspection *report, const cw_ptx_variable *variable)
+{
+    const char *space = variable->managed                      ? "managed"
+                        : variable->space == CW_SPACE_CONSTANT ? "constant"
+                                                               : "global";
+    cJSON *entry = add_symbol(report, report->variables, variable->name);
+    cJSON_AddStringToObject(entry, "space", space);
+    cJSON_AddNumberToObject(entry, "size", (double)variable->size);
+    cJSON_AddNumberToObject(entry, "alignment", variable->alignment);
+}
+
+static cw_status add_module(const cw_input_module *input, void *context, cw_diagnostic *diagnostic)
+{
+    (void)diagnostic;
+    inspection *report = context;
+    for (size_t i = 0; i < cw_ptx_kernel_count(input->module); i++) {
+        add_kernel(report, input->module, cw_ptx_kernel_at(input->module, i));
+    }
+    for (size_t i = 0; i < cw_ptx_variable_count(input->module); i++) {
+        add_variable(report, cw_ptx_variable_at(input->module, i));
+    }
+    report->module_count++;
+    return CW_OK;
+}
+
+static const char *string_of(const cJSON *object, const char *field)
+{
+    return cJSON_GetStringValue(cJSON_GetObjectItem(object, field));
+}
+
+static double number_of(const cJSON *object, const char *field)
+{
+    return cJSON_GetNumberValue(cJSON_GetObjectItem(object, field));
+}
+
+static void print_kernel(const cJSON *kernel)
+{
+    printf("kernel %s\n", string_of(kernel, "demangled"));
+    if (strcmp(string_of(kernel, "demangled"), string_of(kernel, "name")) != 0) {
+        printf("  symbol        %s\n", string_of(kernel, "name"));
+    }
+    printf("  built for     sm_%.0f\n", number_of(kernel, "architecture"));
+    unsigned index = 0;
+    for (const cJSON *item = cJSON_GetObjectItem(kernel, "parameters")->child; item;
+         item = item->next) {
+        printf("  parameter %-3u %.0f bytes at offset %.0f\n", index++, number_of(item, "size"),
+               number_of(item, "offset"));
+    }
+    if (number_of(kernel, "shared_size") > 0) {
+        printf("  shared        %.0f bytes\n", number_of(kernel, "shared_size"));
+    }
+    for (const cJSON *target = cJSON_GetObjectItem(kernel, "targets")->child; target;
+         target = target->next) {
+        const char *reason = string_of(target, "reason");
+        printf("  on %-10s %s%s\n", target->string, reason ? "no: " : "yes", reason ? reason : "");
+    }
+    putchar('\n');
+}
+
+static void print_report(const inspection *report)
+{
+    for (const cJSON *kernel = report->kernels->child; kernel; kernel = kernel->next) {
+        print_kernel(kernel);
+    }
+    for (const cJSON *variable = report->variables->child; variable; variable = variable->next) {
+        printf("%s %s: %.0f bytes\n", string_of(variable, "space"),
+               string_of(variable, "demangled"), number_of(variable, "size"));
+    }
+    int kernels = cJSON_GetArraySize(report->kernels);
+    int variables = cJSON_GetArraySize(report->variables);
+    printf("%s%d kernel%s, %d variable%s\n", variables ? "\n" : "", kernels,
+           kernels == 1 ? "" : "s", variables, variables == 1 ? "" : "s");
+}
+
+static cw_status inspect(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic)
+{
+    json_arena = arena;
+    cJSON_InitHooks(&(cJSON_Hooks){allocate_json, keep_json});
+    cJSON *root = cJSON_CreateObject();
+    inspection report = {.arena = arena, .demangle = find_demangler()};
+    report.kernels = cJSON_AddArrayToObject(root, "kernels");
+    report.variables = cJSON_AddArrayToObject(root, "variables");
+
+    CW_TRY(cw_visit_modules(arena, options, add_module, &report, diagnostic));
+    if (options->json) {
+        puts(cJSON_Print(root));
+    } else {
+        print_report(&report);
+    }
+    return CW_OK;
+}
+
+const cw_cli_command cw_inspect_command = {
+    .name = "inspect",
+    .summary = "list a file's kernels, and which devices can run each",
+    .help =
+        "usage: crosswarp inspect [--json] [NVCC FLAGS] FILE\n"
+        "\n"
+        "Lists the kernels with their parameters, and the device variables. For each kernel it\n"
+        "says which devices can run it, or why they cannot.\n"
+        "FILE is a .cu file, PTX, a fat binary, or a program, library or object file.\n"
+        "\n"
+        "  --json       print JSON instead of text\n"
+        "  NVCC FLAGS   for a .cu file, in their form with one dash\n",
+    .takes = CW_TAKES_FILE | CW_TAKES_JSON,
+    .run = inspect,
+};

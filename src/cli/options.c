@@ -1,0 +1,122 @@
+/* Options with two dashes are ours. Those with one are nvcc's, which has that form for each. */
+#include <string.h>
+
+#include "cli/cli.h"
+
+typedef struct {
+    cw_arena *arena;
+    unsigned takes;
+    cw_words words;
+    uint32_t next;
+    cw_options *options;
+} option_parser;
+
+static cw_status take_value(option_parser *parser, const char *option, const char **value,
+                            cw_diagnostic *diagnostic)
+{
+    const char *equals = strchr(option, '=');
+    if (equals) {
+        *value = equals + 1;
+    } else {
+        *value = parser->next < parser->words.count ? parser->words.items[parser->next++] : "";
+    }
+    return **value ? CW_OK : CW_MISUSE(diagnostic, "%s needs a value", option);
+}
+
+static cw_status take_nvcc_flag(option_parser *parser, const char *flag, cw_diagnostic *diagnostic)
+{
+    CW_PUSH(parser->arena, parser->options->nvcc_flags, flag);
+    if (cw_nvcc_flag_takes_value(flag)) {
+        const char *value = NULL;
+        CW_TRY(take_value(parser, flag, &value, diagnostic));
+        CW_PUSH(parser->arena, parser->options->nvcc_flags, value);
+    }
+    return CW_OK;
+}
+
+static cw_status take_option(option_parser *parser, const char *word, cw_diagnostic *diagnostic)
+{
+    cw_options *options = parser->options;
+    const struct {
+        const char *name;
+        unsigned needs;
+        const char **value;
+        bool *flag;
+    } known[] = {
+        {"--help", 0, NULL, &options->help},
+        {"-h", 0, NULL, &options->help},
+        {"--json", CW_TAKES_JSON, NULL, &options->json},
+        {"--device", CW_TAKES_DEVICE, &options->device, NULL},
+        {"--to", CW_TAKES_TARGET, &options->target, NULL},
+        {"--arch", CW_TAKES_TARGET, &options->architecture, NULL},
+        {"-o", CW_TAKES_TARGET, &options->output, NULL},
+    };
+    for (size_t i = 0; i < CW_COUNT_OF(known); i++) {
+        size_t length = known[i].value ? strcspn(word, "=") : strlen(word);
+        if (length != strlen(known[i].name) || memcmp(word, known[i].name, length) != 0) {
+            continue;
+        }
+        if (known[i].needs & ~parser->takes) {
+            return CW_MISUSE(diagnostic, "this command has no option %s", known[i].name);
+        }
+        if (known[i].value) {
+            return take_value(parser, word, known[i].value, diagnostic);
+        }
+        *known[i].flag = true;
+        return CW_OK;
+    }
+    if (word[1] != '-' && (parser->takes & CW_TAKES_FILE)) {
+        return take_nvcc_flag(parser, word, diagnostic);
+    }
+    return CW_MISUSE(diagnostic, "unknown option '%s'", word);
+}
+
+static cw_status take_operand(option_parser *parser, const char *word, cw_diagnostic *diagnostic)
+{
+    if (parser->options->file || !(parser->takes & CW_TAKES_FILE)) {
+        return CW_MISUSE(diagnostic, "unexpected argument '%s'", word);
+    }
+    parser->options->file = word;
+    while ((parser->takes & CW_TAKES_PROGRAM_ARGUMENTS) && parser->next < parser->words.count) {
+        CW_PUSH(parser->arena, parser->options->program_arguments,
+                parser->words.items[parser->next++]);
+    }
+    return CW_OK;
+}
+
+static cw_status check_file(const cw_options *options, cw_diagnostic *diagnostic)
+{
+    if (!options->file) {
+        return CW_MISUSE(diagnostic, "no file given");
+    }
+    if (options->nvcc_flags.count && !cw_is_cuda_source(options->file)) {
+        return CW_MISUSE(diagnostic, "unknown option '%s'; only a .cu file takes nvcc flags",
+                         options->nvcc_flags.items[0]);
+    }
+    return CW_OK;
+}
+
+cw_status cw_parse_options(cw_arena *arena, unsigned takes, cw_words words, cw_options *options,
+                           cw_diagnostic *diagnostic)
+{
+    *options = (cw_options){0};
+    if (takes & CW_TAKES_NVCC_ARGUMENTS) {
+        const char *first = words.count ? words.items[0] : "";
+        options->help = strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0;
+        options->nvcc_flags = words;
+        return CW_OK;
+    }
+    option_parser parser = {.arena = arena, .takes = takes, .words = words, .options = options};
+    bool options_ended = false;
+    while (parser.next < words.count && !options->help) {
+        const char *word = words.items[parser.next++];
+        if (options_ended || word[0] != '-') {
+            CW_TRY(take_operand(&parser, word, diagnostic));
+        } else if (strcmp(word, "--") == 0) {
+            options_ended = true;
+        } else {
+            CW_TRY(take_option(&parser, word, diagnostic));
+        }
+    }
+    return (takes & CW_TAKES_FILE) && !options->help ? check_file(options, diagnostic) : CW_OK;
+}
