@@ -16,7 +16,7 @@ const cw_cli_command cw_cc_command = {
             "\n"
             "Runs nvcc so that the program holds PTX and is linked to Crosswarp's runtime.\n"
             "It stands in for nvcc in a build: -c, -rdc=true and several files all work.\n"
-            "Flags that choose machine code or NVIDIA's runtime are overridden.\n"
+            "Flags that would leave out the PTX or bring in NVIDIA's runtime are overridden.\n"
             "\n"
             "The program uses the cpu device, or the one that CROSSWARP_DEVICE names.\n",
     .takes = CW_TAKES_NVCC_ARGUMENTS,

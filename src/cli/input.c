@@ -1,5 +1,6 @@
 #include "cli/input.h"
 
+#include <ar.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,6 +57,10 @@ static cw_status visit_group(const module_tour *tour, cw_image_list images,
 
 static cw_status visit_groups(const module_tour *tour, cw_diagnostic *diagnostic)
 {
+    if (tour->file.size >= SARMAG && memcmp(tour->file.data, ARMAG, SARMAG) == 0) {
+        return cw_fail(diagnostic, CW_UNSUPPORTED, (cw_location){.file = tour->file.name},
+                       "this is a static library; name one of its objects, which 'ar x' unpacks");
+    }
     cw_image_groups groups = {0};
     CW_TRY(cw_images_of_file(tour->arena, tour->file, &groups, diagnostic));
     if (groups.count == 0) {

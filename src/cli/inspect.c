@@ -216,7 +216,7 @@ const cw_cli_command cw_inspect_command = {
         "\n"
         "Lists the kernels with their parameters, and the device variables. For each kernel it\n"
         "says which devices can run it, or why they cannot.\n"
-        "FILE is a .cu file, PTX, a fat binary, or a program, library or object file.\n"
+        "FILE is a .cu file, PTX, a fat binary, or a program, shared library or object file.\n"
         "\n"
         "  --json       print JSON instead of text\n"
         "  NVCC FLAGS   for a .cu file, in their form with one dash\n",

@@ -97,7 +97,7 @@ const cw_cli_command cw_translate_command = {
     .summary = "write a file's device code in another form",
     .help = "usage: crosswarp translate --to TARGET [--arch ARCH] [NVCC FLAGS] FILE [-o OUTPUT]\n"
             "\n"
-            "FILE is a .cu file, PTX, a fat binary, or a program, library or object file.\n"
+            "FILE is a .cu file, PTX, a fat binary, or a program, shared library or object file.\n"
             "\n"
             "  --to ptx      the PTX that Crosswarp would run\n"
             "  --to ir       Crosswarp's own form of each kernel; for debugging, and may change\n"

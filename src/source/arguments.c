@@ -12,7 +12,6 @@ typedef enum {
     ROLE_OUTPUT,
     ROLE_LIBRARY,
     ROLE_ARCHITECTURE,
-    ROLE_MACHINE_CODE,
 } flag_role;
 
 typedef struct {
@@ -28,7 +27,6 @@ static const flag_info flags[] = {
     {"-l", "--library", true, ROLE_LIBRARY},
     {"-arch", "--gpu-architecture", true, ROLE_ARCHITECTURE},
     {"-gencode", "--generate-code", true, ROLE_ARCHITECTURE},
-    {"-cubin", "--cubin", false, ROLE_MACHINE_CODE},
     {"-code", "--gpu-code", true, ROLE_DROPPED},
     {"-cudart", "--cudart", true, ROLE_DROPPED},
     /* Link-time optimisation would leave no PTX. */
@@ -105,7 +103,6 @@ typedef struct {
     cw_nvcc_arguments *arguments;
     unsigned long architecture; /* the best so far, or 0 */
     const char *variant;        /* the "a" of sm_90a */
-    bool wants_machine_code;
 } flag_parser;
 
 /* Best is the newest that our devices claim to be, and failing that the oldest. */
@@ -166,7 +163,6 @@ static cw_status take_flag(flag_parser *parser, const char *word, const char *ne
             return CW_OK;
         }
         break;
-    case ROLE_MACHINE_CODE: parser->wants_machine_code = true; break;
     case ROLE_PASSED: break;
     }
     CW_PUSH(parser->arena, parser->arguments->words, word);
@@ -194,9 +190,13 @@ cw_status cw_nvcc_parse(cw_arena *arena, cw_words given, cw_nvcc_arguments *argu
             return cw_fail(diagnostic, CW_INVALID_ARGUMENT, CW_NOWHERE, "%s needs a value", word);
         }
     }
-    /* We run only PTX, and only one architecture's, so compiling more would waste time. */
-    arguments->architecture = cw_arena_format(
-        arena, "-arch=%s_%lu%s", parser.wants_machine_code ? "sm" : "compute",
-        parser.architecture ? parser.architecture : CW_DEFAULT_ARCHITECTURE, parser.variant);
+    /*
+     * We run the PTX of one architecture, so compiling for more would waste time. The sm_ form also
+     * makes machine code, and so reports undefined device symbols as a build for a GPU would.
+     */
+    unsigned long architecture =
+        parser.architecture ? parser.architecture : CW_DEFAULT_ARCHITECTURE;
+    arguments->architecture =
+        cw_arena_format(arena, "-arch=sm_%lu%s", architecture, parser.variant);
     return CW_OK;
 }

@@ -11,7 +11,7 @@ typedef struct {
     const char *architecture;  /* the one flag that replaces all the user's choices of one */
 } cw_nvcc_arguments;
 
-/* Leaves out the flags that choose NVIDIA's runtime or machine code. */
+/* Leaves out the flags that choose NVIDIA's runtime or an architecture. */
 cw_status cw_nvcc_parse(cw_arena *arena, cw_words given, cw_nvcc_arguments *arguments,
                         cw_diagnostic *diagnostic);
 

@@ -63,11 +63,17 @@ cw_status cw_nvcc_add_runtime(cw_nvcc_job *job, cw_diagnostic *diagnostic)
                        library);
     }
     const char *folder = cw_arena_copy(job->arena, library, strrchr(library, '/') - library);
-    /* With NVIDIA's runtime on the line too, a symbol that we lack would silently bind to it. */
-    cw_nvcc_add(job, "-cudart=none");
-    cw_nvcc_add(job, cw_arena_format(job->arena, "-L%s", folder));
+    /*
+     * -cudart=none would also switch off the device link that -rdc needs. So nvcc asks for its
+     * shared runtime after ours, and what it finds under that name is ours too.
+     */
+    const char *folders[] = {folder, cw_arena_format(job->arena, "%s/crosswarp", folder)};
+    for (size_t i = 0; i < CW_COUNT_OF(folders); i++) {
+        cw_nvcc_add(job, cw_arena_format(job->arena, "-L%s", folders[i]));
+        cw_nvcc_add_linker_flag(job, "-rpath", folders[i]);
+    }
     cw_nvcc_add(job, "-lptxrt");
-    cw_nvcc_add_linker_flag(job, "-rpath", folder);
+    cw_nvcc_add(job, "-cudart=shared");
     return CW_OK;
 }
 

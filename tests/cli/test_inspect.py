@@ -131,6 +131,7 @@ def test_a_file_with_nothing_to_show_says_why(crosswarp, tmp_path, command):
     assert_fails(crosswarp(*command, "/bin/sh"), 1, "no CUDA device code")
     assert_fails(crosswarp(*command, "/dev/stdin", input=""), 1, "error: ")
     assert_fails(crosswarp(*command, "/dev/stdin", input="Dear reader,\n"), 1, "error: ")
+    assert_fails(crosswarp(*command, "/dev/stdin", input="!<arch>\n"), 1, "static library")
     assert_fails(crosswarp(*command, tmp_path), 1, "Is a directory")
 
 
