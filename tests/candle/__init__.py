@@ -1,0 +1,1 @@
+"""The kernels of the candle-kernels crate: all compile, and some from each file are run."""
