@@ -41,7 +41,16 @@ static cw_value *carries(cw_builder *builder, cw_op op, cw_value *a, cw_value *b
                            : cw_binary(builder, CW_OP_LT_U, a, b);
 }
 
-/* Adds or subtracts, and handles `.cc`. After a subtraction the flag is the borrow. */
+/*
+ * A subtraction keeps the complement of its borrow in the flag. The ISA says that it keeps the
+ * borrow, but nvcc's 128-bit division follows subc.cc with addc and counts on the complement.
+ */
+static cw_value *flip_if_borrow(cw_builder *builder, cw_op op, cw_value *flag)
+{
+    return op == CW_OP_SUB ? cw_not(builder, flag) : flag;
+}
+
+/* Adds or subtracts, and handles `.cc`. */
 static cw_value *with_carry(cw_ptx_lowering *self, cw_op op, cw_value *a, cw_value *b,
                             bool carry_in)
 {
@@ -51,8 +60,8 @@ static cw_value *with_carry(cw_ptx_lowering *self, cw_op op, cw_value *a, cw_val
     cw_value *carry = carry_out ? carries(builder, op, a, b, result) : NULL;
     if (carry_in) {
         cw_value *partial = result;
-        cw_value *flag =
-            cw_resize(builder, a->type, cw_get(builder, cw_ptx_carry_register(self)), false);
+        cw_value *flag = flip_if_borrow(builder, op, cw_get(builder, cw_ptx_carry_register(self)));
+        flag = cw_resize(builder, a->type, flag, false);
         result = cw_binary(builder, op, partial, flag);
         if (carry_out) {
             carry =
@@ -60,7 +69,7 @@ static cw_value *with_carry(cw_ptx_lowering *self, cw_op op, cw_value *a, cw_val
         }
     }
     if (carry_out) {
-        cw_set(builder, cw_ptx_carry_register(self), carry);
+        cw_set(builder, cw_ptx_carry_register(self), flip_if_borrow(builder, op, carry));
     }
     return result;
 }
