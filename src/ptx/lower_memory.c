@@ -178,11 +178,23 @@ static void lower_convert_address(cw_ptx_lowering *self)
     }
 }
 
+static cw_value *is_in_space(cw_builder *builder, cw_space space, cw_value *address)
+{
+    return cw_build(builder, CW_OP_IN_SPACE, CW_I1, (cw_attributes){.space = space}, 1, &address);
+}
+
 static void lower_is_in_space(cw_ptx_lowering *self)
 {
-    cw_attributes attributes = {.space = require_space(self)};
+    cw_builder *builder = self->builder;
+    cw_space space = require_space(self);
     cw_value *address = cw_ptx_source_as(self, 1, CW_PTX_U64);
-    cw_ptx_result(self, cw_build(self->builder, CW_OP_IN_SPACE, CW_I1, attributes, 1, &address));
+    cw_value *result = is_in_space(builder, space, address);
+    /* The IR's global space takes in the constants, but PTX's does not (ISA 6.4.1.1). */
+    if (space == CW_SPACE_GLOBAL) {
+        cw_value *is_constant = is_in_space(builder, CW_SPACE_CONSTANT, address);
+        result = cw_binary(builder, CW_OP_AND, result, cw_not(builder, is_constant));
+    }
+    cw_ptx_result(self, result);
 }
 
 /* These change no value that a correct program can see. The variant says if there is a size. */
