@@ -3,6 +3,8 @@
 
 enum {
     DYNAMIC_SHARED_ALIGNMENT = 16,
+    /* What cooperative groups expect to find at %reserved_smem_offset_1. */
+    GROUP_SCRATCH_SIZE = 288,
     /* Devices have smaller limits of their own. This one keeps offsets from overflowing. */
     MAX_WINDOW_SIZE = 1 << 30,
 };
@@ -122,6 +124,38 @@ cw_value *cw_ptx_dynamic_shared_address(cw_ptx_lowering *self)
     return cw_ptx_variable_address(self, &array).value;
 }
 
+static const char group_scratch_name[] = "group_scratch";
+static const cw_ptx_symbol group_scratch = {
+    .kind = CW_PTX_SYMBOL_VARIABLE,
+    .name = {group_scratch_name, sizeof group_scratch_name - 1},
+    .layout = {.space = CW_SPACE_SHARED, .size = GROUP_SCRATCH_SIZE, .alignment = sizeof(uint64_t)},
+    .is_defined = true,
+};
+
+cw_value *cw_ptx_group_scratch_address(cw_ptx_lowering *self)
+{
+    return cw_ptx_variable_address(self, &group_scratch).value;
+}
+
+/* Tiles of several warps keep barriers there, and take it that a block starts with zeros. */
+static void clear_group_scratch(cw_ptx_program_state *state)
+{
+    const uint32_t *number = find_number(state, &group_scratch);
+    if (!number) {
+        return;
+    }
+    cw_builder builder =
+        cw_builder_before(state->program->functions.items[0]->blocks.items[0]->first);
+    cw_value *start = cw_leaf(&builder, CW_OP_VARIABLE, CW_I32, *number);
+    cw_value *zeros = cw_constant(&builder, CW_I64, 0);
+    for (uint32_t offset = 0; offset < GROUP_SCRATCH_SIZE; offset += sizeof(uint64_t)) {
+        cw_store(&builder, CW_SPACE_SHARED, cw_binary_constant(&builder, CW_OP_ADD, start, offset),
+                 zeros);
+    }
+    cw_value *zero = cw_constant(&builder, CW_I32, 0);
+    cw_binary(&builder, CW_OP_BARRIER, zero, zero);
+}
+
 static void place_dynamic_shared(cw_ptx_program_state *state)
 {
     cw_program *program = state->program;
@@ -218,6 +252,7 @@ static cw_status lower_kernel(void *context, cw_diagnostic *diagnostic)
     if (state.indirect_calls.count) {
         lower_indirect_targets(&state);
     }
+    clear_group_scratch(&state);
     place_dynamic_shared(&state);
     *self->program = state.program;
     return CW_OK;

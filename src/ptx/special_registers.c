@@ -43,6 +43,11 @@ static cw_value *read_shared_size(cw_ptx_lowering *self, uint64_t dynamic_size)
     return cw_binary(self->builder, CW_OP_ADD, static_size, read_special(self, dynamic_size));
 }
 
+static cw_value *read_group_scratch(cw_ptx_lowering *self, uint64_t offset)
+{
+    return cw_binary_constant(self->builder, CW_OP_ADD, cw_ptx_group_scratch_address(self), offset);
+}
+
 /* Each block is a cluster of its own. A row with several names counts up from its argument. */
 static const struct {
     const char *names;
@@ -65,6 +70,7 @@ static const struct {
     {"%dynamic_smem_size", read_special, CW_SPECIAL_DYNAMIC_SHARED_SIZE},
     {"%total_smem_size", read_shared_size, CW_SPECIAL_DYNAMIC_SHARED_SIZE},
     {"%aggr_smem_size", read_shared_size, CW_SPECIAL_DYNAMIC_SHARED_SIZE},
+    {"%reserved_smem_offset_1", read_group_scratch, 0},
     {"%lanemask_eq", read_lanes_from, 1},
     {"%lanemask_ge", read_lanes_from, UINT32_MAX},
     {"%lanemask_gt", read_lanes_from, UINT32_MAX - 1},
@@ -93,7 +99,7 @@ static const char ones[] =
     "%cluster_nctaid.x %cluster_nctaid.y %cluster_nctaid.z %cluster_nctarank";
 static const char unimplemented[] =
     "%reserved_smem_offset_begin %reserved_smem_offset_end %reserved_smem_offset_cap "
-    "%reserved_smem_offset_0 %reserved_smem_offset_1";
+    "%reserved_smem_offset_0";
 
 cw_value *cw_ptx_special_register(cw_ptx_lowering *self, cw_ptx_word name)
 {

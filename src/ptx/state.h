@@ -44,6 +44,8 @@ cw_function *cw_ptx_require_function(cw_ptx_program_state *state, const cw_ptx_s
 /* The address of a variable, in the space where we keep it. */
 cw_ptx_address cw_ptx_variable_address(cw_ptx_lowering *self, const cw_ptx_symbol *variable);
 cw_value *cw_ptx_dynamic_shared_address(cw_ptx_lowering *self);
+/* The shared memory that the system reserves for cooperative groups. */
+cw_value *cw_ptx_group_scratch_address(cw_ptx_lowering *self);
 cw_value *cw_ptx_add_frame_object(cw_ptx_lowering *self, const cw_ptx_symbol *like);
 
 /* lower_function.c */
