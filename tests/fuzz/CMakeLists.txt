@@ -1,0 +1,22 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/(main|test_fuzzer)\\.c$")
+add_library(cw_fuzz STATIC ${sources})
+target_include_directories(cw_fuzz PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(cw_fuzz PUBLIC cw_ptx cw_vm)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_executable(fuzz main.c)
+target_link_libraries(fuzz PRIVATE cw_fuzz cw_devices)
+add_executable(test_fuzzer test_fuzzer.c)
+target_link_libraries(test_fuzzer PRIVATE cw_fuzz cmocka)
+
+function(cw_fuzz_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS fuzz TIMEOUT 900)
+endfunction()
+
+cw_fuzz_test(fuzz_catches_faults test_fuzzer)
+cw_fuzz_test(fuzz_has_no_races fuzz --device vm-descending --count 100)
+if(TARGET cw_cpu)
+  cw_fuzz_test(fuzz_cpu fuzz --device cpu --count 100)
+endif()

@@ -1,0 +1,208 @@
+/* The differential fuzzer's command line. README.md explains it. */
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "devices/host.h"
+#include "fuzz/trial.h"
+
+enum { MISUSE = 2, FILE_MODE = 0666 };
+
+static const char usage[] =
+    "usage: fuzz [options]\n"
+    "  --device NAME   compare this device with the vm: cpu (the default), or vm-descending\n"
+    "  --seed N        start at this seed (default 1)\n"
+    "  --count N       try this many kernels (default 100)\n"
+    "  --jobs N        try this many at once (default: one a core)\n"
+    "  --timeout N     count a kernel as hanging after this many seconds (default 120)\n"
+    "  --print         print the first seed's PTX, and run nothing\n"
+    "  --replay FILE   run PTX that the fuzzer wrote, instead of generating any\n";
+
+static const char *const verdicts[] = {
+    [CW_FUZZ_AGREES] = "the device agrees with the vm",
+    [CW_FUZZ_DIFFERS] = "the device and the vm differ",
+    [CW_FUZZ_DEVICE_FAILS] = "the device fails",
+    [CW_FUZZ_REFERENCE_FAILS] = "the kernel does not run on the vm",
+    [CW_FUZZ_CRASHES] = "the process crashes",
+    [CW_FUZZ_HANGS] = "the process hangs",
+};
+
+typedef struct {
+    const char *device;
+    const char *replay;
+    uint32_t seed;
+    uint32_t count;
+    uint32_t jobs;
+    uint32_t timeout;
+    bool print;
+} options;
+
+static bool parse_number(const char *text, uint32_t least, uint32_t *value)
+{
+    char *end;
+    errno = 0;
+    unsigned long number = strtoul(text, &end, 10);
+    if (errno || end == text || *end || number < least || number > INT32_MAX) {
+        fprintf(stderr, "fuzz: '%s' is not a number from %u to %d\n", text, least, INT32_MAX);
+        return false;
+    }
+    *value = (uint32_t)number;
+    return true;
+}
+
+static bool parse_option(int letter, options *chosen)
+{
+    switch (letter) {
+    case 'd': chosen->device = optarg; return true;
+    case 'r': chosen->replay = optarg; return true;
+    case 'p': chosen->print = true; return true;
+    case 's': return parse_number(optarg, 0, &chosen->seed);
+    case 'c': return parse_number(optarg, 1, &chosen->count);
+    case 'j': return parse_number(optarg, 1, &chosen->jobs);
+    case 't': return parse_number(optarg, 1, &chosen->timeout);
+    default: return false;
+    }
+}
+
+static bool parse_options(int count, char **arguments, options *chosen)
+{
+    static const struct option known[] = {
+        {"device", required_argument, NULL, 'd'}, {"replay", required_argument, NULL, 'r'},
+        {"seed", required_argument, NULL, 's'},   {"count", required_argument, NULL, 'c'},
+        {"jobs", required_argument, NULL, 'j'},   {"timeout", required_argument, NULL, 't'},
+        {"print", no_argument, NULL, 'p'},        {0},
+    };
+    for (int letter; (letter = getopt_long(count, arguments, "", known, NULL)) != -1;) {
+        if (!parse_option(letter, chosen)) {
+            return false;
+        }
+    }
+    return optind == count;
+}
+
+static bool report(cw_status status, const cw_diagnostic *diagnostic)
+{
+    if (status != CW_OK) {
+        cw_diagnostic_print(diagnostic, stderr);
+    }
+    return status == CW_OK;
+}
+
+static void save(const char *path, const char *ptx)
+{
+    cw_diagnostic diagnostic;
+    report(cw_file_write(path, ptx, strlen(ptx), FILE_MODE, &diagnostic), &diagnostic);
+}
+
+static bool try_seed(cw_arena *arena, cw_fuzz_subject subject, uint32_t seed)
+{
+    cw_fuzz_kernel kernel = cw_fuzz_generate(arena, seed);
+    const char *ptx = cw_fuzz_write(arena, &kernel);
+    cw_fuzz_verdict verdict = cw_fuzz_try(subject, ptx, NULL);
+    if (verdict == CW_FUZZ_AGREES) {
+        return true;
+    }
+    const char *path = cw_arena_format(arena, "fuzz-%u.ptx", seed);
+    save(path, ptx);
+    fprintf(stderr, "seed %u: %s; shrinking %s\n", seed, verdicts[verdict], path);
+    ptx = cw_fuzz_minimise(arena, subject, &kernel, verdict);
+    save(path, ptx);
+    fprintf(stderr, "%s: %.*s\n", path, (int)strcspn(ptx, "\n"), ptx);
+    cw_fuzz_try(subject, ptx, path);
+    return false;
+}
+
+/* It stops at its first failure, since the next is likely to have the same cause. */
+static bool run_job(const options *chosen, cw_fuzz_subject subject, uint32_t job)
+{
+    bool agrees = true;
+    for (uint32_t i = job; agrees && i < chosen->count; i += chosen->jobs) {
+        cw_arena *arena = cw_arena_create();
+        agrees = try_seed(arena, subject, chosen->seed + i);
+        cw_arena_destroy(arena);
+    }
+    return agrees;
+}
+
+static bool run_jobs(const options *chosen, cw_fuzz_subject subject)
+{
+    bool agrees = true;
+    for (uint32_t job = 0; agrees && job < CW_MIN(chosen->jobs, chosen->count); job++) {
+        pid_t child = fork();
+        if (child == 0) {
+            exit(run_job(chosen, subject, job) ? EXIT_SUCCESS : EXIT_FAILURE);
+        }
+        if (child < 0) {
+            perror("fuzz: cannot start a job");
+            agrees = false;
+        }
+    }
+    for (int status; wait(&status) > 0;) {
+        agrees &= status == 0;
+    }
+    if (agrees) {
+        printf("%s agrees with the vm on %u kernels, from seed %u\n", chosen->device, chosen->count,
+               chosen->seed);
+    }
+    return agrees;
+}
+
+static bool replay(const char *path, cw_fuzz_subject subject)
+{
+    cw_diagnostic diagnostic;
+    cw_file file;
+    if (!report(cw_file_read(path, &file, &diagnostic), &diagnostic)) {
+        return false;
+    }
+    cw_fuzz_verdict verdict = cw_fuzz_try(subject, file.data, path);
+    printf("%s: %s\n", path, verdicts[verdict]);
+    cw_file_release(&file);
+    return verdict == CW_FUZZ_AGREES;
+}
+
+/* The user's cache would fill up with these kernels, and could hide a change to the compiler. */
+static bool run_with_own_cache(const options *chosen, cw_fuzz_subject subject)
+{
+    cw_diagnostic diagnostic;
+    char cache[PATH_MAX];
+    if (!report(cw_folder_create_temporary(cache, &diagnostic), &diagnostic)) {
+        return false;
+    }
+    setenv("CROSSWARP_CACHE", cache, true);
+    bool agrees = chosen->replay ? replay(chosen->replay, subject) : run_jobs(chosen, subject);
+    cw_folder_remove(cache);
+    return agrees;
+}
+
+static void print_kernel(uint32_t seed)
+{
+    cw_arena *arena = cw_arena_create();
+    cw_fuzz_kernel kernel = cw_fuzz_generate(arena, seed);
+    fputs(cw_fuzz_write(arena, &kernel), stdout);
+    cw_arena_destroy(arena);
+}
+
+int main(int count, char **arguments)
+{
+    options chosen = {
+        .device = "cpu", .seed = 1, .count = 100, .jobs = cw_host_core_count(), .timeout = 120};
+    if (!parse_options(count, arguments, &chosen)) {
+        fputs(usage, stderr);
+        return MISUSE;
+    }
+    if (chosen.print) {
+        print_kernel(chosen.seed);
+        return EXIT_SUCCESS;
+    }
+    cw_diagnostic diagnostic;
+    cw_fuzz_subject subject = {cw_fuzz_descending_vm(), chosen.timeout};
+    if (strcmp(chosen.device, "vm-descending") != 0 &&
+        !report(cw_find_device(chosen.device, &subject.device, &diagnostic), &diagnostic)) {
+        return MISUSE;
+    }
+    return run_with_own_cache(&chosen, subject) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
