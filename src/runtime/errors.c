@@ -90,12 +90,11 @@ cw_error cw_observe_completion(void)
     return fault;
 }
 
-cw_error cw_remember_error(cw_error error)
+void cw_remember_error(cw_error error)
 {
-    if (error != CW_SUCCESS && error != CW_ERROR_NOT_READY) {
+    if (error != CW_ERROR_NOT_READY) {
         last_error = error;
     }
-    return error;
 }
 
 cw_error cw_last_error(bool clear)

@@ -66,8 +66,8 @@ cw_error cw_runtime_reset(void);
  */
 bool cw_runtime_claim(const void *owner);
 
-/* Keeps a failure as this thread's last error, and returns it. */
-cw_error cw_remember_error(cw_error error);
+/* Keeps a failure as this thread's last error. Not being ready is no failure. */
+void cw_remember_error(cw_error error);
 /* A kernel's fault cannot be cleared. */
 cw_error cw_last_error(bool clear);
 /* Says on stderr, once for each `*said`, that a feature is missing. Gives CW_ERROR_NOT_SUPPORTED.

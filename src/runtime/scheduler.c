@@ -7,6 +7,7 @@
 #include "runtime/scheduler.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -357,6 +358,10 @@ bool cw_scheduler_poll(cw_mark mark)
         return true;
     }
     dispatch(true);
+    /* A program that asks in a loop must not keep the work from its core. */
+    cw_scheduler_unlock();
+    sched_yield();
+    cw_scheduler_lock();
     return false;
 }
 

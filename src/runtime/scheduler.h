@@ -69,7 +69,7 @@ void cw_scheduler_submit(cw_queue *queue, cw_work *work);
 /* These drop the lock while they wait. They fail only in a host function, which must not wait. */
 cw_error cw_scheduler_run(cw_queue *queue, cw_work *work);
 cw_error cw_scheduler_wait(cw_mark mark);
-/* Like cw_mark_is_reached, but it hurries the work that the program is asking about. */
+/* Like cw_mark_is_reached, but if it is not, hurries the work and drops the lock for a moment. */
 bool cw_scheduler_poll(cw_mark mark);
 /* Whether all the work submitted so far finished in time. */
 bool cw_scheduler_drain(unsigned seconds);

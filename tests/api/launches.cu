@@ -8,6 +8,10 @@ extern "C" cudaError_t cudaConfigureCall(dim3, dim3, size_t, cudaStream_t);
 extern "C" cudaError_t cudaSetupArgument(const void *, size_t, size_t);
 extern "C" cudaError_t cudaLaunch(const void *);
 
+// These have a header of their own, which NVIDIA's runtime package lacks.
+extern "C" cudaError_t cudaProfilerStart();
+extern "C" cudaError_t cudaProfilerStop();
+
 struct alignas(16) Wide {
     short values[9];
 };
@@ -172,6 +176,8 @@ CASE(the_device)
     OK(cudaDeviceGetLimit(&limit, cudaLimitStackSize));
     EXPECT(limit, 4096);
     EXPECT(cudaDeviceGetLimit(&limit, cudaLimit(7)), cudaErrorUnsupportedLimit);
+    OK(cudaProfilerStart());
+    OK(cudaProfilerStop());
 }
 
 CASE(error_names)

@@ -77,8 +77,6 @@ def test_prototypes_are_nvidias(declarations, cuda_home, tmp_path):
     output_of("cc", "-fsyntax-only", "-I", cuda_home / "include", source)
 
 
-
-
 @pytest.mark.parametrize(("flag", "name"), [("-D", "libptxrt.so"), ("-g", "libptxrt.a")])
 def test_libptxrt_exports_the_api_and_no_more(nvidia_functions, flag, name):
     assert defined_symbols(flag, LIBRARY_DIR / name) == nvidia_functions | OLD_LAUNCH_CALLS

@@ -9,7 +9,10 @@
 /* Every function returns through this, which keeps the error for cudaGetLastError. */
 static inline cudaError_t finish(int error)
 {
-    return error == CW_SUCCESS ? cudaSuccess : (cudaError_t)cw_remember_error((cw_error)error);
+    if (error != CW_SUCCESS) {
+        cw_remember_error((cw_error)error);
+    }
+    return (cudaError_t)error;
 }
 
 /* Finishes the calling function unless `call` succeeds. */

@@ -11,7 +11,8 @@
     cw_error name(void)                                         \
     {                                                           \
         static _Atomic bool said;                               \
-        return cw_remember_error(cw_unsupported(#name, &said)); \
+        cw_remember_error(CW_ERROR_NOT_SUPPORTED);              \
+        return cw_unsupported(#name, &said);                    \
     }
 
 #include "api/cudart/functions.def"
