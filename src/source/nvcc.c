@@ -69,7 +69,7 @@ cw_status cw_nvcc_add_runtime(cw_nvcc_job *job, cw_diagnostic *diagnostic)
      */
     const char *folders[] = {folder, cw_arena_format(job->arena, "%s/crosswarp", folder)};
     for (size_t i = 0; i < CW_COUNT_OF(folders); i++) {
-        cw_nvcc_add(job, cw_arena_format(job->arena, "-L%s", folders[i]));
+        cw_nvcc_add(job, cw_arena_format(job->arena, "-L\"%s\"", folders[i]));
         cw_nvcc_add_linker_flag(job, "-rpath", folders[i]);
     }
     cw_nvcc_add(job, "-lptxrt");
