@@ -27,6 +27,18 @@ static inline uint64_t cw_low_bits(unsigned bits)
     return bits >= 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
 }
 
+/* How many bits the value needs: 0 for 0. */
+static inline unsigned cw_bit_length(uint64_t value)
+{
+    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
+}
+
+/* 64 for 0. */
+static inline unsigned cw_trailing_zeros(uint64_t value)
+{
+    return value ? (unsigned)__builtin_ctzll(value) : 64;
+}
+
 /* Reads the lowest `bits` bits, 1 to 64, as a signed number. */
 static inline int64_t cw_sign_extend(uint64_t value, unsigned bits)
 {

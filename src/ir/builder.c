@@ -161,3 +161,25 @@ void cw_branch(cw_builder *builder, cw_value *condition, cw_block *if_true, cw_b
     cw_add_edge(builder->block, if_true);
     cw_add_edge(builder->block, if_false);
 }
+
+static void dispatch_range(cw_builder builder, cw_value *index, const cw_block_list *targets,
+                           uint32_t begin, uint32_t end)
+{
+    if (end - begin == 1) {
+        cw_jump(&builder, targets->items[begin]);
+        return;
+    }
+    uint32_t middle = begin + (end - begin) / 2;
+    cw_builder low = {.block = cw_add_block(builder.block->function), .location = builder.location};
+    cw_builder high = {.block = cw_add_block(builder.block->function),
+                       .location = builder.location};
+    cw_branch(&builder, cw_binary_constant(&builder, CW_OP_LT_U, index, middle), low.block,
+              high.block);
+    dispatch_range(low, index, targets, begin, middle);
+    dispatch_range(high, index, targets, middle, end);
+}
+
+void cw_dispatch(cw_builder *builder, cw_value *index, const cw_block_list *targets)
+{
+    dispatch_range(*builder, index, targets, 0, targets->count);
+}

@@ -57,5 +57,7 @@ void cw_store(cw_builder *builder, cw_space space, cw_value *address, cw_value *
 /* These end the block and add its edges. A branch with one target becomes a jump. */
 void cw_jump(cw_builder *builder, cw_block *target);
 void cw_branch(cw_builder *builder, cw_value *condition, cw_block *if_true, cw_block *if_false);
+/* Goes to the target of that index, by a tree of branches. Too large an index means the last. */
+void cw_dispatch(cw_builder *builder, cw_value *index, const cw_block_list *targets);
 
 #endif

@@ -9,6 +9,8 @@
 
 /* Turns `get` and `set` into SSA values and phis. It sorts the blocks first. */
 void cw_promote_registers(cw_function *function);
+/* The same without the sorting, for a function whose blocks are all reachable. */
+void cw_promote_registers_in_place(cw_function *function);
 
 /*
  * The reverse: afterwards there is no phi and no value is used outside its block, so edges can be

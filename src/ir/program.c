@@ -46,6 +46,19 @@ bool cw_has_effect(const cw_instruction *instruction)
     return cw_op_is(instruction->op, CW_EFFECT) || instruction->attributes.order != CW_ORDER_WEAK;
 }
 
+cw_value_list cw_find_instructions(cw_arena *arena, const cw_function *function, cw_op op)
+{
+    cw_value_list found = {0};
+    CW_EACH (block, function->blocks) {
+        CW_EACH_INSTRUCTION (instruction, *block) {
+            if (instruction->op == op) {
+                CW_PUSH(arena, found, instruction);
+            }
+        }
+    }
+    return found;
+}
+
 cw_type cw_access_type(const cw_instruction *access)
 {
     return access->op == CW_OP_STORE ? cw_source(access, 1)->type : access->type;

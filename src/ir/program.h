@@ -123,6 +123,15 @@ static inline bool cw_is_constant(const cw_value *value)
 /* Whether it must run even if nothing uses its result. */
 bool cw_has_effect(const cw_instruction *instruction);
 
+/* The function's instructions with that operation, in order. */
+cw_value_list cw_find_instructions(cw_arena *arena, const cw_function *function, cw_op op);
+
+/* Whether it is a load, store or atomic operation. Its first source is then the address. */
+static inline bool cw_is_access(const cw_instruction *instruction)
+{
+    return (cw_op_table[instruction->op].flags & CW_ACCESS) == CW_ACCESS;
+}
+
 /* The type and number of the components that a load, store or atomic operation moves. */
 cw_type cw_access_type(const cw_instruction *access);
 uint32_t cw_access_components(const cw_instruction *access);

@@ -177,6 +177,11 @@ static void rename_block(promoter *self, cw_block *block)
 void cw_promote_registers(cw_function *function)
 {
     cw_sort_blocks(function);
+    cw_promote_registers_in_place(function);
+}
+
+void cw_promote_registers_in_place(cw_function *function)
+{
     cw_arena *scratch = cw_arena_child(function->program->arena);
     uint32_t block_count = function->blocks.count;
     promoter self = {
@@ -227,7 +232,11 @@ static cw_value *fetch_from_other_block(cw_instruction *user, cw_value *value, u
     }
     if (!registers[value->id]) {
         registers[value->id] = cw_add_register(user->block->function, value->type) + 1;
-        cw_builder after = cw_builder_before(value->next);
+        cw_instruction *next = value->next;
+        while (next->op == CW_OP_COMPONENT) {
+            next = next->next;
+        }
+        cw_builder after = cw_builder_before(next);
         cw_set(&after, registers[value->id] - 1, value);
     }
     return cw_get(&builder, registers[value->id] - 1);
