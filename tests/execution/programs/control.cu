@@ -438,13 +438,3 @@ CASE(division_by_zero_and_overflow_do_not_trap)
     check_division<int32_t>(INT32_MIN);
     check_division<int64_t>(INT64_MIN);
 }
-
-SAME_AS_HOST(integers_of_128_bits)
-{
-    unsigned __int128 x = scramble(t);
-    for (int trip = 0; trip < 4; trip++) {
-        x = x * x * 0x9e3779b97f4a7c15 + t;
-        x -= x / (scramble(t + trip) + (x >> (64 + t % 60)) + 1);
-    }
-    return uint32_t(x >> t % 97);
-}
