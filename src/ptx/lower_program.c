@@ -169,12 +169,15 @@ static void place_dynamic_shared(cw_ptx_program_state *state)
     }
 }
 
-static void replace_with_trap(cw_function *function)
+/* The fault will name the place that could not be lowered. */
+static void replace_with_trap(cw_function *function, const cw_diagnostic *cause)
 {
     function->blocks.count = 0;
     function->registers.count = 0;
     function->frame.count = 0;
     cw_builder builder = cw_builder_at_end(cw_add_block(function));
+    builder.location = (cw_location){cw_arena_format(function->program->arena, "%s", cause->file),
+                                     cause->line, cause->column};
     cw_leaf(&builder, CW_OP_TRAP, CW_VOID, CW_TRAP_BAD_CALL);
 }
 
@@ -203,7 +206,7 @@ static void lower_indirect_targets(cw_ptx_program_state *state)
             cw_ptx_lower_function(state, function);
             if (state->diagnostic->status != CW_OK) {
                 state->diagnostic->status = CW_OK;
-                replace_with_trap(function);
+                replace_with_trap(function, state->diagnostic);
             }
         }
     }

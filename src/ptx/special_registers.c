@@ -1,6 +1,8 @@
 /* Special registers (ISA 10). */
 #include "ptx/state.h"
 
+enum { RESERVED_SHARED_SIZE = 288 };
+
 typedef cw_value *reader(cw_ptx_lowering *self, uint64_t argument);
 
 static cw_value *read_special(cw_ptx_lowering *self, uint64_t special)
@@ -48,6 +50,20 @@ static cw_value *read_group_scratch(cw_ptx_lowering *self, uint64_t offset)
     return cw_binary_constant(self->builder, CW_OP_ADD, cw_ptx_group_scratch_address(self), offset);
 }
 
+/* Cooperative groups keep their scratch space there. Only a kernel that asks for it has it. */
+static cw_value *read_reserved_address(cw_ptx_lowering *self, uint64_t offset)
+{
+    static const char name[] = "reserved_shared";
+    static const cw_ptx_symbol region = {
+        .kind = CW_PTX_SYMBOL_VARIABLE,
+        .name = {name, sizeof name - 1},
+        .layout = {.space = CW_SPACE_SHARED, .alignment = 16, .size = RESERVED_SHARED_SIZE},
+        .is_defined = true,
+    };
+    cw_value *start = cw_ptx_variable_address(self, &region).value;
+    return offset ? cw_binary_constant(self->builder, CW_OP_ADD, start, offset) : start;
+}
+
 /* Each block is a cluster of its own. A row with several names counts up from its argument. */
 static const struct {
     const char *names;
@@ -71,6 +87,11 @@ static const struct {
     {"%total_smem_size", read_shared_size, CW_SPECIAL_DYNAMIC_SHARED_SIZE},
     {"%aggr_smem_size", read_shared_size, CW_SPECIAL_DYNAMIC_SHARED_SIZE},
     {"%reserved_smem_offset_1", read_group_scratch, 0},
+    {"%reserved_smem_offset_begin", read_reserved_address, 0},
+    {"%reserved_smem_offset_0", read_reserved_address, 0},
+    {"%reserved_smem_offset_1", read_reserved_address, 0},
+    {"%reserved_smem_offset_end", read_reserved_address, RESERVED_SHARED_SIZE},
+    {"%reserved_smem_offset_cap", read_constant, RESERVED_SHARED_SIZE},
     {"%lanemask_eq", read_lanes_from, 1},
     {"%lanemask_ge", read_lanes_from, UINT32_MAX},
     {"%lanemask_gt", read_lanes_from, UINT32_MAX - 1},
@@ -97,9 +118,6 @@ static const char zeros[] =
     "%envreg30 %envreg31";
 static const char ones[] =
     "%cluster_nctaid.x %cluster_nctaid.y %cluster_nctaid.z %cluster_nctarank";
-static const char unimplemented[] =
-    "%reserved_smem_offset_begin %reserved_smem_offset_end %reserved_smem_offset_cap "
-    "%reserved_smem_offset_0";
 
 cw_value *cw_ptx_special_register(cw_ptx_lowering *self, cw_ptx_word name)
 {
@@ -112,9 +130,6 @@ cw_value *cw_ptx_special_register(cw_ptx_lowering *self, cw_ptx_word name)
     bool is_one = cw_ptx_word_index(name, ones) >= 0;
     if (is_one || cw_ptx_word_index(name, zeros) >= 0) {
         return read_constant(self, is_one);
-    }
-    if (cw_ptx_word_index(name, unimplemented) >= 0) {
-        cw_ptx_fail(self, CW_UNSUPPORTED, "%.*s is not implemented", CW_PTX_WORD(name));
     }
     return NULL;
 }
