@@ -2,6 +2,8 @@
  * Calls. Each result and parameter, whether .param or .reg, lives in the caller's frame, and a call
  * passes their local addresses, results first.
  */
+#include <assert.h>
+
 #include "ptx/state.h"
 
 typedef struct {
@@ -50,6 +52,7 @@ static cw_type integer_type_of(const cw_ptx_symbol *formal)
 static void call_service(cw_builder *builder, const service_row *row,
                          const cw_ptx_signature *signature, cw_value *const *addresses)
 {
+    assert(addresses && "every service has a parameter");
     cw_value *arguments[CW_MAX_SERVICE_ARGUMENTS];
     for (uint32_t i = 0; i < row->argument_count; i++) {
         uint32_t position = row->result_count + i;
@@ -219,6 +222,18 @@ static void receive_results(cw_ptx_lowering *self, const call *site)
     }
 }
 
+static bool belongs_to_nvidia(cw_ptx_word name)
+{
+    static const char *const prefixes[] = {"cuda", "__cuda", "__nv_"};
+    for (size_t i = 0; i < CW_COUNT_OF(prefixes); i++) {
+        cw_ptx_word start = {name.text, CW_MIN(name.length, (uint32_t)strlen(prefixes[i]))};
+        if (cw_ptx_word_is(start, prefixes[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void call_directly(cw_ptx_lowering *self, const call *site)
 {
     const cw_ptx_symbol *function = site->callee->symbol;
@@ -229,9 +244,9 @@ static void call_directly(cw_ptx_lowering *self, const call *site)
                  site->addresses.count, site->addresses.items);
     } else if (service) {
         call_service(self->builder, service, site->signature, site->addresses.items);
-    } else if (memmem(function->name.text, CW_MIN(function->name.length, 6), "cuda", 4)) {
+    } else if (belongs_to_nvidia(function->name)) {
         cw_ptx_fail_at(self, site->callee, CW_UNSUPPORTED,
-                       "'%.*s' is part of the device runtime, which is not implemented",
+                       "'%.*s' is one of NVIDIA's device functions, and is not implemented",
                        CW_PTX_WORD(function->name));
     } else {
         cw_ptx_fail_at(self, site->callee, CW_INVALID_PTX,

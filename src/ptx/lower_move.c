@@ -61,17 +61,17 @@ static void regroup(cw_ptx_lowering *self)
 {
     uint32_t to = count_parts(self, cw_ptx_operand_at(self, 0));
     uint32_t from = count_parts(self, cw_ptx_operand_at(self, 1));
-    cw_value *values[CW_MAX_COMPONENTS];
+    cw_value *values[CW_MAX_COMPONENTS] = {0};
     if (!to || !from ||
         !read_all(self, from, bits_type(cw_ptx_type_bits(self->type) / from), values)) {
         return;
     }
     const cw_ptx_operand *results = cw_ptx_elements(self, 0, to);
     for (uint32_t i = 0; i < to; i++) {
-        cw_ptx_write(self, &results[i],
-                     from >= to ? join(self->builder, &values[i * from / to], from / to)
-                                : piece_of(self->builder, values[i * from / to], i % (to / from),
-                                           to / from));
+        cw_value *const *first = &values[i * from / to];
+        cw_value *value = from >= to ? join(self->builder, first, from / to)
+                                     : piece_of(self->builder, *first, i % (to / from), to / from);
+        cw_ptx_write(self, &results[i], value);
     }
 }
 

@@ -227,14 +227,16 @@ bool cw_ptx_has_second_result(const cw_ptx_lowering *self)
 void cw_ptx_result(cw_ptx_lowering *self, cw_value *value)
 {
     const cw_ptx_operand *operand = cw_ptx_operand_at(self, 0);
-    cw_ptx_write(self, cw_ptx_has_second_result(self) ? operand->elements.items : operand, value);
+    bool is_pair = operand->kind == CW_PTX_OPERAND_PAIR;
+    cw_ptx_write(self, is_pair ? &operand->elements.items[0] : operand, value);
 }
 
 void cw_ptx_second_result(cw_ptx_lowering *self, cw_value *value)
 {
-    if (cw_ptx_has_second_result(self)) {
+    const cw_ptx_operand *operand = cw_ptx_operand_at(self, 0);
+    if (operand->kind == CW_PTX_OPERAND_PAIR) {
         self->wrote_second_result = true;
-        cw_ptx_write(self, &cw_ptx_operand_at(self, 0)->elements.items[1], value);
+        cw_ptx_write(self, &operand->elements.items[1], value);
     }
 }
 

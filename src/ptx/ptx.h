@@ -29,7 +29,10 @@ cw_status cw_image_extract_ptx(cw_arena *arena, cw_image image, unsigned archite
 
 typedef CW_ARRAY(cw_image) cw_image_list;
 
-/* The images behind the wrapper that a program registers: one, or one an object with -rdc. */
+/*
+ * The images behind the wrapper that a program registers: one, or one an object with -rdc. Unlike
+ * the other functions here, it relies on the caller's cw_arena_guard().
+ */
 cw_status cw_images_of_wrapper(cw_arena *arena, const void *wrapper, const char *name,
                                cw_image_list *images, cw_diagnostic *diagnostic);
 

@@ -38,7 +38,7 @@ static uint64_t random_state;
 static size_t random_below(size_t limit)
 {
     random_state = random_state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return (random_state >> 33) % limit;
+    return (random_state >> 32) * limit >> 32;
 }
 
 static cw_status use_module(cw_arena *scratch, const cw_ptx_module *module,
