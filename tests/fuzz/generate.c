@@ -12,11 +12,11 @@ static const cw_fuzz_kind kinds[] = {
     {cw_fuzz_if, CW_FUZZ_FREE, 1, 8, 80},
     {cw_fuzz_if, CW_FUZZ_FREE, 2, 6, 70},
     {cw_fuzz_region, CW_FUZZ_FREE, 1, 3, 40},
-    {cw_fuzz_loop, CW_FUZZ_FREE, 1, 8, 75},
+    {cw_fuzz_loop, CW_FUZZ_FREE, 1, 11, 75},
     {cw_fuzz_irreducible_loop, CW_FUZZ_FREE, 2, 4, 15},
     {cw_fuzz_pointer_loop, CW_FUZZ_FREE, 1, 3, 35},
     {cw_fuzz_grid_stride_loop, CW_FUZZ_FREE, 1, 3, 35},
-    {cw_fuzz_break, CW_FUZZ_FREE, 0, 10, 65},
+    {cw_fuzz_break, CW_FUZZ_FREE, 0, 20, 70},
     {cw_fuzz_exit, CW_FUZZ_FREE, 0, 3, 35},
     {cw_fuzz_call, CW_FUZZ_FREE, 0, 6, 25},
     {cw_fuzz_load, CW_FUZZ_FREE, 0, 10, 85},
@@ -31,7 +31,7 @@ static const cw_fuzz_kind kinds[] = {
     {cw_fuzz_vote, CW_FUZZ_MASKED, 0, 8, 35},
     {cw_fuzz_warp_exchange, CW_FUZZ_WARP, 0, 4, 20},
     {cw_fuzz_atomic, CW_FUZZ_FREE, 0, 5, 35},
-    {cw_fuzz_lock, CW_FUZZ_FREE, 0, 2, 12},
+    {cw_fuzz_lock, CW_FUZZ_FREE, 0, 4, 15},
 };
 
 static const cw_dim3 usual_blocks[] = {
@@ -46,55 +46,78 @@ typedef struct {
     cw_arena *arena;
     cw_random random;
     bool has_kind[CW_COUNT_OF(kinds)];
+    uint32_t function;
     uint32_t statements_left;
 } generator;
 
-static uint32_t weight_of(const generator *self, size_t index, cw_fuzz_level level, uint32_t depth)
+/* Enough of a statement's surroundings to avoid drawing what the writer would leave out. */
+typedef struct {
+    cw_fuzz_level level;
+    uint32_t depth;
+    bool can_break;
+} place;
+
+static uint32_t weight_of(const generator *self, size_t index, place here)
 {
     const cw_fuzz_kind *kind = &kinds[index];
-    bool fits = level <= kind->loosest && (!kind->body_count || depth + 1 < CW_FUZZ_MAX_DEPTH);
-    return self->has_kind[index] && fits ? kind->weight : 0;
+    if (!self->has_kind[index] || here.level > kind->loosest ||
+        (kind->body_count && here.depth + 1 == CW_FUZZ_MAX_DEPTH) ||
+        (kind->write == cw_fuzz_break && !here.can_break)) {
+        return 0;
+    }
+    /* Callees are short, and would seldom recurse. */
+    return kind->write == cw_fuzz_call && self->function != CW_FUZZ_ENTRY ? 4 * kind->weight
+                                                                          : kind->weight;
 }
 
-static const cw_fuzz_kind *draw_kind(generator *self, cw_fuzz_level level, uint32_t depth)
+static const cw_fuzz_kind *draw_kind(generator *self, place here)
 {
     uint32_t total = 0;
     for (size_t i = 0; i < CW_COUNT_OF(kinds); i++) {
-        total += weight_of(self, i, level, depth);
+        total += weight_of(self, i, here);
     }
     uint32_t ticket = cw_random_below(&self->random, total);
     size_t index = 0;
-    while (ticket >= weight_of(self, index, level, depth)) {
-        ticket -= weight_of(self, index++, level, depth);
+    while (ticket >= weight_of(self, index, here)) {
+        ticket -= weight_of(self, index++, here);
     }
     return &kinds[index];
 }
 
-static cw_fuzz_statement *draw_body(generator *self, cw_fuzz_level level, uint32_t depth);
+static place place_inside(const cw_fuzz_statement *statement, place here)
+{
+    if (statement->kind->write == cw_fuzz_phase) {
+        return (place){here.level, here.depth + 1, false};
+    }
+    cw_fuzz_level level = CW_MAX(here.level, statement->level);
+    bool has_exit = statement->kind->write != cw_fuzz_if || (here.can_break && level == here.level);
+    return (place){level, here.depth + 1, has_exit && level != CW_FUZZ_MASKED};
+}
 
-static cw_fuzz_statement *draw_statement(generator *self, cw_fuzz_level level, uint32_t depth)
+static cw_fuzz_statement *draw_body(generator *self, place here);
+
+static cw_fuzz_statement *draw_statement(generator *self, place here)
 {
     static const cw_fuzz_level levels[] = {CW_FUZZ_BLOCK, CW_FUZZ_BLOCK,  CW_FUZZ_BLOCK,
                                            CW_FUZZ_WARP,  CW_FUZZ_MASKED, CW_FUZZ_MASKED,
                                            CW_FUZZ_FREE,  CW_FUZZ_FREE,   CW_FUZZ_FREE};
     cw_fuzz_statement *statement = CW_NEW(self->arena, cw_fuzz_statement);
-    statement->kind = draw_kind(self, level, depth);
+    statement->kind = draw_kind(self, here);
     statement->seed = cw_random_bits(&self->random) | 1;
-    statement->level =
-        statement->kind->write == cw_fuzz_phase ? level : CW_RANDOM_PICK(&self->random, levels);
+    statement->level = CW_RANDOM_PICK(&self->random, levels);
     for (uint32_t i = 0; i < statement->kind->body_count; i++) {
-        statement->bodies[i] = draw_body(self, CW_MAX(level, statement->level), depth + 1);
+        statement->bodies[i] = draw_body(self, place_inside(statement, here));
     }
     return statement;
 }
 
-static cw_fuzz_statement *draw_body(generator *self, cw_fuzz_level level, uint32_t depth)
+static cw_fuzz_statement *draw_body(generator *self, place here)
 {
-    uint32_t count = depth ? 1 + cw_random_below(&self->random, 5) : UINT32_MAX;
+    uint32_t count = here.depth ? 1 + cw_random_below(&self->random, 6) : UINT32_MAX;
     cw_fuzz_statement *first = NULL;
     for (cw_fuzz_statement **link = &first; count && self->statements_left; count--) {
         self->statements_left--;
-        *link = draw_statement(self, level, depth);
+        *link = draw_statement(self, here);
         link = &(*link)->next;
     }
     return first;
@@ -128,10 +151,12 @@ cw_fuzz_kernel cw_fuzz_generate(cw_arena *arena, uint32_t seed)
     for (size_t i = 0; i < CW_COUNT_OF(kinds); i++) {
         self.has_kind[i] = cw_random_chance(&self.random, kinds[i].percent);
     }
-    for (uint32_t function = 0; function < CW_FUZZ_FUNCTION_COUNT; function++) {
-        self.statements_left = function == CW_FUZZ_ENTRY ? 8 + cw_random_below(&self.random, 32)
-                                                         : 2 + cw_random_below(&self.random, 6);
-        kernel.functions[function] = draw_body(&self, cw_fuzz_level_of_function(function), 0);
+    for (; self.function < CW_FUZZ_FUNCTION_COUNT; self.function++) {
+        bool is_entry = self.function == CW_FUZZ_ENTRY;
+        self.statements_left =
+            is_entry ? 8 + cw_random_below(&self.random, 32) : 2 + cw_random_below(&self.random, 6);
+        kernel.functions[self.function] =
+            draw_body(&self, (place){cw_fuzz_level_of_function(self.function), 0, !is_entry});
     }
     return kernel;
 }

@@ -106,12 +106,25 @@ CW_TEST(each_way_to_fail_has_its_verdict)
     cw_arena_destroy(arena);
 }
 
+CW_TEST(the_descending_vm_shows_up_a_race)
+{
+    const char *ptx = "// seed 0 grid 1,1,1 block 2,1,1 shared 0 output 4\n"
+                      ".version 7.0\n.target sm_80\n.address_size 64\n"
+                      ".entry fuzz(.param .b64 input, .param .b64 output) {\n"
+                      ".reg .b32 id; .reg .b64 sink;\n"
+                      "mov.u32 id, %tid.x; ld.param.u64 sink, [output];\n"
+                      "st.global.u32 [sink], id; ret; }\n";
+    cw_fuzz_subject subject = {cw_fuzz_descending_vm(), SECONDS};
+    assert_int_equal(cw_fuzz_try(subject, ptx, NULL), CW_FUZZ_DIFFERS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wrong_arithmetic_is_caught_and_shrunk),
         cmocka_unit_test(a_wrong_warp_operation_is_caught_and_shrunk),
         cmocka_unit_test(each_way_to_fail_has_its_verdict),
+        cmocka_unit_test(the_descending_vm_shows_up_a_race),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
