@@ -103,7 +103,7 @@ static void *locate(const cw_vm_thread *thread)
     if (!is_accessible(thread, address, size)) {
         return reject(thread, CW_ILLEGAL_ADDRESS, "illegal");
     }
-    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+    return (void *)(uintptr_t)address;
 }
 
 /* These three take 1, 2, 4 or 8 bytes. Reads and writes are atomic, but order nothing. */

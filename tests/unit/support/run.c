@@ -66,7 +66,7 @@ static cw_status launch_over_buffer(cw_device_kernel *kernel, const cw_test_laun
     size_t size = CW_MAX(launch->size, 1);
     uint64_t address;
     CW_TRY(launch->device->allocate(size, &address, diagnostic));
-    void *memory = (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+    void *memory = (void *)(uintptr_t)address;
     copy(memory, launch->buffer, launch->size);
     cw_status status = launch_at(kernel, launch, address, diagnostic);
     copy(launch->buffer, memory, launch->size);
