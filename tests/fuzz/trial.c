@@ -191,8 +191,9 @@ cw_fuzz_verdict cw_fuzz_try(cw_fuzz_subject subject, const char *ptx, const char
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
-        if (!name) {
-            dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+        int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+        if (!name && nowhere >= 0) {
+            dup2(nowhere, STDERR_FILENO);
         }
         alarm(subject.seconds);
         exit(FIRST_VERDICT_STATUS + (int)judge(subject.device, ptx, name));

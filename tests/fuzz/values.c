@@ -3,26 +3,24 @@
 
 #include "fuzz/writer.h"
 
-#define COMPARE "setp.<eq|ne|lt|le|gt|ge|lt|ge>"
-
 static const char *const block_conditions[] = {
     "and.b32 t0, $u, <1|2|4|3>; setp.<eq|ne>.u32 q0, t0, 0;",
-    COMPARE ".<s32|u32> q0, $u, <$u|$k|$K>;",
-    COMPARE ".u32 q0, <block|$i>, <0|1|2>;",
+    "setp.<eq|ne|lt|le|gt|ge>.<s32|u32> q0, $u, <$u|$k|$K>;",
+    "setp.<eq|ne|lt|le|gt|ge>.u32 q0, <block|$i>, <0|1|2>;",
     "xor.b32 t0, $i, salt; and.b32 t0, t0, 1; setp.eq.u32 q0, t0, 0;",
 };
 
 static const char *const warp_conditions[] = {
-    COMPARE ".u32 q0, warp, <0|1|2>;",
+    "setp.<eq|ne|lt|le|gt|ge>.u32 q0, warp, <0|1|2>;",
     "setp.<lt|ge>.<s32|u32> q0, id, <32|64|128>;",
     "add.s32 t0, warp, <$i|$u>; and.b32 t0, t0, 1; setp.eq.u32 q0, t0, 0;",
     "and.b32 t0, id, <32|64|96>; setp.<eq|ne>.u32 q0, t0, 0;",
 };
 
 static const char *const lane_conditions[] = {
-    COMPARE ".<s32|u32> q0, <id|gid|tx|ty|lane|$y>, <0|$k|$k|$i|40|100>;",
+    "setp.<eq|ne|lt|le|gt|ge>.<s32|u32> q0, <id|gid|tx|ty|lane|$y>, <0|$k|$k|$i|40|100>;",
     "sub.s32 t0, total, $k; setp.<lt|ge>.<s32|u32> q0, gid, t0;",
-    "and.b32 t0, $u, 63; " COMPARE ".<s32|u32> q0, <id|gid|tx>, t0;",
+    "and.b32 t0, $u, 63; setp.<eq|ne|lt|le|gt|ge>.<s32|u32> q0, <id|gid|tx>, t0;",
     "and.b32 t0, <id|$w|$W>, <1|2|3|4|8|16>; setp.<eq|ne>.u32 q0, t0, 0;",
     "rem.u32 t0, <id|$W>, <2|3|5>; setp.<eq|ne>.u32 q0, t0, 0;",
     "setp.<lt|ge>.<s32|u32> q0, $W, $w;",

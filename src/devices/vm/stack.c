@@ -67,10 +67,10 @@ void cw_vm_free_stacks(cw_vm_worker *worker)
 
 static bool reserve_slots(cw_vm_stack *stack, size_t count)
 {
-    if (count <= stack->slot_capacity) {
+    if (stack->slots && count <= stack->slot_capacity) {
         return true;
     }
-    size_t capacity = CW_MAX(count, 2 * stack->slot_capacity);
+    size_t capacity = count + stack->slot_capacity;
     uint64_t *slots = realloc(stack->slots, capacity * sizeof *slots);
     if (!slots) {
         return false;

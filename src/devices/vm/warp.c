@@ -105,11 +105,11 @@ void cw_vm_review_meetings(cw_vm_warp *warp)
 
 void cw_vm_release_gathering(cw_vm_warp *warp)
 {
-    const cw_vm_thread *earliest = NULL;
+    const cw_vm_thread *earliest = &warp->threads[__builtin_ctz(warp->gathering)];
     uint32_t group = 0;
     CW_VM_EACH_BIT (lane, warp->gathering) {
         const cw_vm_thread *thread = &warp->threads[lane];
-        int order = earliest ? cw_vm_compare_places(thread, earliest) : -1;
+        int order = cw_vm_compare_places(thread, earliest);
         if (order < 0) {
             earliest = thread;
             group = 0;
