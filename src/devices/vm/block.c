@@ -19,6 +19,11 @@ enum {
 /* A set of the outcomes of threads' turns. */
 typedef unsigned outcome_set;
 
+enum {
+    OUT_OF_TIME = 1U << CW_VM_POLLING | 1U << CW_VM_COMPUTING,
+    GAVE_WAY = OUT_OF_TIME | 1U << CW_VM_SPINNING,
+};
+
 static bool has(outcome_set outcomes, cw_vm_outcome outcome)
 {
     return outcomes >> outcome & 1;
@@ -102,7 +107,7 @@ static outcome_set run_ready_lanes(cw_vm_warp *warp, cw_vm_order order)
         cw_vm_outcome outcome = cw_vm_run_thread(thread);
         if (outcome == CW_VM_EXITED) {
             retire(thread);
-        } else if (outcome == CW_VM_SPINNING || outcome == CW_VM_OUT_OF_TIME) {
+        } else if (has(GAVE_WAY, outcome)) {
             warp->ready_later |= cw_vm_lane_bit(thread);
         }
         outcomes |= 1U << outcome;
@@ -116,7 +121,7 @@ static outcome_set run_warp(cw_vm_warp *warp, cw_vm_order order)
     warp->ready_later = 0;
     outcome_set outcomes = run_ready_lanes(warp, order);
     while (warp->gathering && !has(outcomes, CW_VM_FAULTED)) {
-        if (has(outcomes, CW_VM_OUT_OF_TIME) && warp->turns_held < LONGEST_HOLD) {
+        if ((outcomes & OUT_OF_TIME) && warp->turns_held < LONGEST_HOLD) {
             warp->turns_held++;
             return outcomes;
         }
@@ -162,8 +167,8 @@ void cw_vm_block_run(cw_vm_block *block)
             report_deadlock(block);
         } else if (has(outcomes, CW_VM_EXITED)) {
             block->idleness = 0;
-        } else if (has(outcomes, CW_VM_OUT_OF_TIME) || has(outcomes, CW_VM_SPINNING)) {
-            uint32_t growth = has(outcomes, CW_VM_OUT_OF_TIME) ? 1 : IDLENESS_OF_SPINNING;
+        } else if (outcomes & GAVE_WAY) {
+            uint32_t growth = has(outcomes, CW_VM_COMPUTING) ? 1 : IDLENESS_OF_SPINNING;
             block->idleness = CW_MIN(block->idleness + growth, IDLE_LIMIT);
             return;
         }

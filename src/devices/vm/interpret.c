@@ -4,36 +4,42 @@
 #include "devices/vm/arithmetic.h"
 #include "devices/vm/machine.h"
 
-/* After this many rounds that see the same, a loop counts as spinning. */
-enum { SPIN_ROUNDS = 4 };
+enum {
+    /* After this many rounds that see the same, a loop counts as spinning. */
+    SPIN_ROUNDS = 4,
+    /* A round with an atomic or volatile access may be part of a wait, so it gives way sooner. */
+    POLLING_ROUND_COST = 8,
+};
 
-static cw_vm_outcome spend_time(cw_vm_thread *thread)
+static cw_vm_outcome spend_time(cw_vm_thread *thread, uint32_t cost, cw_vm_outcome if_spent)
 {
-    if (--thread->time_left) {
+    if (thread->time_left > cost) {
+        thread->time_left -= cost;
         return CW_VM_CONTINUE;
     }
     thread->time_left = CW_VM_TIME_SLICE;
-    return CW_VM_OUT_OF_TIME;
+    return if_spent;
 }
 
 static cw_vm_outcome end_round(cw_vm_thread *thread)
 {
-    if (thread->seen) {
-        thread->same_rounds = thread->seen == thread->seen_before ? thread->same_rounds + 1 : 0;
-        thread->seen_before = thread->seen;
-        thread->seen = 0;
-        if (thread->same_rounds == SPIN_ROUNDS) {
-            thread->same_rounds = 0;
-            return CW_VM_SPINNING;
-        }
+    if (!thread->seen) {
+        return spend_time(thread, 1, CW_VM_COMPUTING);
     }
-    return spend_time(thread);
+    thread->same_rounds = thread->seen == thread->seen_before ? thread->same_rounds + 1 : 0;
+    thread->seen_before = thread->seen;
+    thread->seen = 0;
+    if (thread->same_rounds == SPIN_ROUNDS) {
+        thread->same_rounds = 0;
+        return CW_VM_SPINNING;
+    }
+    return spend_time(thread, POLLING_ROUND_COST, CW_VM_POLLING);
 }
 
 static cw_vm_outcome call(cw_vm_thread *thread)
 {
     cw_vm_outcome outcome = cw_vm_call(thread);
-    return outcome == CW_VM_CONTINUE ? spend_time(thread) : outcome;
+    return outcome == CW_VM_CONTINUE ? spend_time(thread, 1, CW_VM_COMPUTING) : outcome;
 }
 
 static cw_vm_outcome trap(const cw_vm_thread *thread)

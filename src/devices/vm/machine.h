@@ -103,7 +103,8 @@ typedef enum {
     CW_VM_CONTINUE,
     CW_VM_WAITING,
     CW_VM_SPINNING,
-    CW_VM_OUT_OF_TIME,
+    CW_VM_POLLING,   /* out of time, in a loop with atomic or volatile accesses */
+    CW_VM_COMPUTING, /* out of time elsewhere */
     CW_VM_EXITED,
     CW_VM_FAULTED,
 } cw_vm_outcome;

@@ -254,6 +254,32 @@ CW_TEST(a_grid_barrier_lets_all_blocks_start)
     assert_int_equal(words[1], 200 * 200 * 64);
 }
 
+/* No two rounds in a row read the same word, so this wait is not seen to spin. */
+CW_TEST(blocks_that_poll_many_flags_let_all_blocks_start)
+{
+    run(CW_TEST_KERNEL "%block = i32 special block_x\n"
+                       "%own = i64 extend_u %block\n"
+                       "%flag = i64 add %buffer, %own\n"
+                       "store.global.volatile %flag, i8 1\n"
+                       "jump wait\n"
+                       "wait:\n"
+                       "%count = i64 phi entry i64 0, wait %next\n"
+                       "%other = i64 add %buffer, %count\n"
+                       "%seen = i8 load.global.volatile %other\n"
+                       "%is_set = i1 ne %seen, i8 0\n"
+                       "%more = i64 add %count, i64 1\n"
+                       "%flipped = i64 xor %count, i64 1\n"
+                       "%next = i64 select %is_set, %more, %flipped\n"
+                       "%done = i1 eq %next, i64 32\n"
+                       "branch %done, after, wait\n"
+                       "after:\n"
+                       "%total = i64 add %buffer, i64 32\n"
+                       "%old = i32 atomic.add.global.relaxed %total, i32 1\n"
+                       "return",
+        32, 1);
+    assert_int_equal(words[8], 32);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -268,6 +294,7 @@ int main(void)
         cmocka_unit_test(threads_wait_for_later_lanes_and_warps),
         cmocka_unit_test(time_slices_end_a_wait_on_plain_loads),
         cmocka_unit_test(a_grid_barrier_lets_all_blocks_start),
+        cmocka_unit_test(blocks_that_poll_many_flags_let_all_blocks_start),
     };
     device = cw_vm_device;
     int failures = cmocka_run_group_tests_name("ascending", tests, NULL, NULL);
