@@ -5,12 +5,8 @@
 
 /* The first is the default. */
 static const cw_device *const devices[] = {
-#ifdef CW_HAVE_CPU_DEVICE
     &cw_cpu_device,
-#endif
-#ifdef CW_HAVE_VM_DEVICE
     &cw_vm_device,
-#endif
     NULL,
 };
 

@@ -144,6 +144,16 @@ cw_block *cw_split_block(cw_instruction *first)
     return tail;
 }
 
+void cw_renumber_values(cw_function *function)
+{
+    function->value_count = 0;
+    CW_EACH (block, function->blocks) {
+        CW_EACH_INSTRUCTION (instruction, *block) {
+            instruction->id = function->value_count++;
+        }
+    }
+}
+
 cw_instruction *cw_after_phis(const cw_block *block)
 {
     cw_instruction *instruction = block->first;

@@ -32,6 +32,9 @@ cw_block *cw_split_block(cw_instruction *first);
 /* Hands all the outgoing edges of `from` to `to`, which has none. */
 void cw_move_successors(cw_block *from, cw_block *to);
 
+/* Closes the gaps that removed values left among the ids, so that side tables are small. */
+void cw_renumber_values(cw_function *function);
+
 /* The first instruction that is not a phi. */
 cw_instruction *cw_after_phis(const cw_block *block);
 

@@ -1,0 +1,211 @@
+/*
+ * A block's memory, and the calls that compiled code makes to the host. Offsets are 32 bits, so
+ * each window lies in the middle of 4 GiB of reserved addresses, and a wild offset always faults.
+ */
+#include "devices/cpu/block.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#define GIB ((size_t)1 << 30)
+#define SHARED_WINDOW (2 * GIB)
+#define LOCAL_WINDOW (6 * GIB)
+#define GROUP_RECORDS (8 * GIB)
+#define RESERVATION (12 * GIB)
+
+enum { GRANULE = 64 << 10, SPARE_COUNT = 256 };
+_Static_assert((int)CW_SIMD_WINDOW_MARGIN <= GRANULE, "a window's margins must be mapped");
+
+static _Atomic(cw_cpu_block *) spares[SPARE_COUNT];
+
+static cw_dim3 block_index(const cw_cpu_block *block)
+{
+    const uint32_t *specials = block->abi.specials;
+    return (cw_dim3){specials[CW_SPECIAL_BLOCK_X], specials[CW_SPECIAL_BLOCK_Y],
+                     specials[CW_SPECIAL_BLOCK_Z]};
+}
+
+void cw_cpu_block_report(const cw_cpu_block *block, cw_status status, const char *problem)
+{
+    cw_status none = CW_OK;
+    if (atomic_compare_exchange_strong(&block->grid->status, &none, status)) {
+        cw_dim3 index = block_index(block);
+        cw_fail(block->grid->diagnostic, status, CW_NOWHERE,
+                "%s, in block (%u,%u,%u) of kernel '%s'; the vm device can name the thread and the "
+                "line",
+                problem, index.x, index.y, index.z, cw_kernel_of(block->grid->program)->name);
+    }
+}
+
+_Noreturn void cw_cpu_block_fail(cw_cpu_block *block, cw_status status, const char *problem)
+{
+    block->recovery->in_kernel = false;
+    cw_cpu_block_report(block, status, problem);
+    siglongjmp(block->recovery->jump, CW_CPU_FAILED);
+}
+
+static void trap(cw_simd_block *abi, cw_trap reason)
+{
+    static const struct {
+        cw_status status;
+        const char *problem;
+    } traps[] = {
+        [CW_TRAP_EXPLICIT] = {CW_TRAPPED, "trap"},
+        [CW_TRAP_STACK_OVERFLOW] = {CW_STACK_OVERFLOW, "stack overflow"},
+        [CW_TRAP_BAD_CALL] = {CW_ILLEGAL_INSTRUCTION, "call through a bad function pointer"},
+    };
+    cw_cpu_block_fail((cw_cpu_block *)abi, traps[reason].status, traps[reason].problem);
+}
+
+static void misaligned(cw_simd_block *abi)
+{
+    cw_cpu_block_fail((cw_cpu_block *)abi, CW_MISALIGNED_ADDRESS, "misaligned address");
+}
+
+static uint64_t read_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static size_t bytes_within(uint64_t address, const void *begin, size_t size)
+{
+    uint64_t offset = address - (uintptr_t)begin;
+    return offset < size ? size - offset : 0;
+}
+
+static size_t window_bytes(const void *state, uint64_t address)
+{
+    const cw_cpu_block *block = state;
+    const cw_program *program = block->grid->program;
+    return bytes_within(address, block->abi.local, block->local_size) +
+           bytes_within(address, block->abi.shared,
+                        program->shared_size + block->grid->launch->dynamic_shared_size) +
+           bytes_within(address, block->abi.parameters, program->parameter_size);
+}
+
+static uint64_t serve(cw_simd_block *abi, uint32_t thread, cw_service service)
+{
+    cw_cpu_block *block = (cw_cpu_block *)abi;
+    const cw_launch *launch = block->grid->launch;
+    cw_service_request request = {
+        .service = service,
+        .block = block_index(block),
+        .thread = {thread % launch->block.x, thread / launch->block.x % launch->block.y,
+                   thread / launch->block.x / launch->block.y},
+        .window_bytes = window_bytes,
+        .device_state = block,
+    };
+    for (size_t i = 0; i < CW_MAX_SERVICE_ARGUMENTS; i++) {
+        request.arguments[i] = abi->operands[i][0];
+    }
+    uint64_t result = 0;
+    block->recovery->in_kernel = false;
+    cw_status status = launch->callbacks->serve(launch->callbacks->context, &request, &result);
+    if (status != CW_OK) {
+        cw_cpu_block_fail(block, status,
+                          status == CW_ASSERTION_FAILED ? "failed assertion"
+                                                        : "bad call to printf, malloc or free");
+    }
+    block->recovery->in_kernel = true;
+    return result;
+}
+
+/* Makes a window at least that large, with its margins. */
+static bool map_window(char *window, size_t *mapped, size_t size)
+{
+    size = cw_align_up(size + 1, GRANULE);
+    if (size > *mapped) {
+        if (size > 2 * GIB - GRANULE ||
+            mprotect(window - GRANULE, size + (size_t)2 * GRANULE, PROT_READ | PROT_WRITE) != 0) {
+            return false;
+        }
+        *mapped = size;
+    }
+    return true;
+}
+
+static void destroy(cw_cpu_block *block)
+{
+    munmap(block->abi.shared - SHARED_WINDOW, RESERVATION);
+    free(block);
+}
+
+static cw_cpu_block *create(void)
+{
+    cw_cpu_block *block = calloc(1, sizeof *block);
+    char *memory = block ? mmap(NULL, RESERVATION, PROT_NONE,
+                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
+                         : MAP_FAILED;
+    if (memory == MAP_FAILED) {
+        free(block);
+        return NULL;
+    }
+    block->abi = (cw_simd_block){
+        .shared = memory + SHARED_WINDOW,
+        .local = memory + LOCAL_WINDOW,
+        .groups = memory + GROUP_RECORDS + GIB,
+        .wait = cw_cpu_wait_at,
+        .exchange = cw_cpu_exchange,
+        .serve = serve,
+        .clock = read_clock,
+        .trap = trap,
+        .misaligned = misaligned,
+    };
+    size_t shared_size = 0;
+    if (!map_window(block->abi.shared, &shared_size, CW_MAX_SHARED_SIZE)) {
+        destroy(block);
+        return NULL;
+    }
+    return block;
+}
+
+static void describe_launch(cw_simd_block *abi, const cw_cpu_grid *grid, uint32_t worker)
+{
+    const cw_launch *launch = grid->launch;
+    abi->specials[CW_SPECIAL_GRID_SIZE_X] = launch->grid.x;
+    abi->specials[CW_SPECIAL_GRID_SIZE_Y] = launch->grid.y;
+    abi->specials[CW_SPECIAL_GRID_SIZE_Z] = launch->grid.z;
+    abi->specials[CW_SPECIAL_DYNAMIC_SHARED_SIZE] = launch->dynamic_shared_size;
+    abi->specials[CW_SPECIAL_PROCESSOR_COUNT] = cw_cpu_device.processor_count();
+    abi->specials[CW_SPECIAL_PROCESSOR] = worker % abi->specials[CW_SPECIAL_PROCESSOR_COUNT];
+    abi->specials[CW_SPECIAL_LAUNCH_NUMBER] = launch->number;
+    abi->specials[CW_SPECIAL_WORKSPACE_HIGH] = (uint32_t)(launch->workspace >> 32);
+    abi->specials[CW_SPECIAL_WORKSPACE_LOW] = (uint32_t)launch->workspace;
+    /* Compiled code may read a byte of it even if the kernel has no parameter. */
+    abi->parameters = launch->parameters ? launch->parameters : abi;
+    abi->variables = launch->variables;
+    abi->constants_begin = launch->constants.begin;
+    abi->constants_size = launch->constants.end - launch->constants.begin;
+}
+
+cw_cpu_block *cw_cpu_block_acquire(cw_cpu_grid *grid, uint32_t worker, cw_cpu_recovery *recovery)
+{
+    cw_cpu_block *block = atomic_exchange(&spares[worker % SPARE_COUNT], NULL);
+    block = block ? block : create();
+    if (!block) {
+        return NULL;
+    }
+    /* At worst, each thread ends up in a group of its own. */
+    const cw_simd_layout *layout = &grid->code->layout;
+    size_t threads = cw_align_up(grid->thread_count, CW_WARP_SIZE);
+    if (!map_window(block->abi.local, &block->local_size, threads * layout->local_size) ||
+        !map_window(block->abi.groups, &block->groups_size, threads * layout->group_size)) {
+        destroy(block);
+        return NULL;
+    }
+    block->grid = grid;
+    block->recovery = recovery;
+    describe_launch(&block->abi, grid, worker);
+    return block;
+}
+
+void cw_cpu_block_release(cw_cpu_block *block, uint32_t worker)
+{
+    cw_cpu_block *none = NULL;
+    if (!atomic_compare_exchange_strong(&spares[worker % SPARE_COUNT], &none, block)) {
+        destroy(block);
+    }
+}

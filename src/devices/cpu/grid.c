@@ -1,0 +1,222 @@
+/* Shares a launch's blocks among the cores. A block is one worker's job from start to end. */
+#include "devices/cpu/block.h"
+
+#include <inttypes.h>
+#include <sched.h>
+
+#include "devices/host.h"
+
+#if defined(__x86_64__)
+#include <xmmintrin.h>
+#else
+#include <fenv.h>
+#endif
+
+enum {
+    SHARES = 8,          /* a worker takes this fraction of its part of what is left */
+    MAX_RESIDENT = 1024, /* spinning blocks of one worker */
+    STALL_NANOSECONDS = 200000,
+};
+
+typedef struct {
+    cw_cpu_grid *grid;
+    uint32_t number;
+    cw_cpu_recovery recovery;
+    cw_cpu_block *blocks;
+    uint32_t block_count;
+    cw_cpu_block *volatile running;
+} worker;
+
+static bool has_failed(cw_cpu_grid *grid)
+{
+    return atomic_load_explicit(&grid->status, memory_order_relaxed) != CW_OK;
+}
+
+/* Takes the next `count` blocks, or those that are left. Returns how many. */
+static uint64_t claim(cw_cpu_grid *grid, uint64_t count, uint64_t *first)
+{
+    *first = atomic_fetch_add_explicit(&grid->next_block, count, memory_order_relaxed);
+    return *first < grid->block_count ? CW_MIN(count, grid->block_count - *first) : 0;
+}
+
+static void place_block(cw_cpu_block *block, uint64_t number)
+{
+    cw_dim3 grid = block->grid->launch->grid;
+    block->abi.specials[CW_SPECIAL_BLOCK_X] = (uint32_t)(number % grid.x);
+    block->abi.specials[CW_SPECIAL_BLOCK_Y] = (uint32_t)(number / grid.x % grid.y);
+    block->abi.specials[CW_SPECIAL_BLOCK_Z] = (uint32_t)(number / grid.x / grid.y);
+}
+
+static void run_range(cw_cpu_block *block, uint64_t first, uint64_t count)
+{
+    cw_cpu_grid *grid = block->grid;
+    uint32_t *x = &block->abi.specials[CW_SPECIAL_BLOCK_X];
+    place_block(block, first);
+    for (uint64_t number = first; number < first + count && !has_failed(grid); number++, ++*x) {
+        if (*x == grid->launch->grid.x) {
+            place_block(block, number);
+        }
+        if (grid->code->layout.group_size) {
+            cw_cpu_start_groups(block);
+            cw_cpu_run_groups(block);
+        } else {
+            grid->code->entry(&block->abi);
+        }
+    }
+}
+
+/* Large ranges first, for the caches, and small ones last, so that the workers end together. */
+static void run_in_ranges(worker *self)
+{
+    cw_cpu_grid *grid = self->grid;
+    uint64_t first = 0;
+    for (uint64_t count = 1; count && !has_failed(grid);) {
+        uint64_t left = grid->block_count - first;
+        count = claim(grid, grid->worker_count == 1 ? left : left / SHARES / grid->worker_count + 1,
+                      &first);
+        if (count) {
+            run_range(self->blocks, first, count);
+        }
+    }
+}
+
+static bool start_next(cw_cpu_block *block)
+{
+    uint64_t number;
+    if (!claim(block->grid, 1, &number)) {
+        return false;
+    }
+    place_block(block, number);
+    cw_cpu_start_groups(block);
+    return true;
+}
+
+static bool add_block(worker *self)
+{
+    cw_cpu_block *block = cw_cpu_block_acquire(self->grid, self->number, &self->recovery);
+    if (block) {
+        block->next = self->blocks;
+        self->blocks = block;
+        self->block_count++;
+    }
+    return block != NULL;
+}
+
+static void drop_block(worker *self, cw_cpu_block **link)
+{
+    cw_cpu_block *block = *link;
+    *link = block->next;
+    self->block_count--;
+    cw_cpu_block_release(block, self->number);
+}
+
+/* The blocks here may be waiting for some that have not started, so start as many again. */
+static void admit_blocks(worker *self)
+{
+    uint32_t wanted = CW_MIN(2 * self->block_count, MAX_RESIDENT);
+    while (self->block_count < wanted &&
+           atomic_load(&self->grid->next_block) < self->grid->block_count && add_block(self)) {
+        if (!start_next(self->blocks)) {
+            drop_block(self, &self->blocks);
+        }
+    }
+}
+
+/* Gives each block a turn. Returns whether one ended. */
+static bool run_round(worker *self)
+{
+    bool progress = false;
+    for (cw_cpu_block **link = &self->blocks; *link;) {
+        self->running = *link;
+        bool ended = cw_cpu_run_groups(*link);
+        progress |= ended;
+        if (ended && (self->block_count > 1 || !start_next(*link))) {
+            drop_block(self, link);
+        } else {
+            link = &(*link)->next;
+        }
+    }
+    return progress;
+}
+
+static void run_in_turns(worker *self)
+{
+    if (!start_next(self->blocks)) {
+        return;
+    }
+    uint64_t stalled_since = 0;
+    while (self->blocks && !has_failed(self->grid)) {
+        if (run_round(self)) {
+            stalled_since = 0;
+        } else if (!stalled_since) {
+            stalled_since = cw_host_now();
+        } else if (cw_host_now() - stalled_since > STALL_NANOSECONDS) {
+            admit_blocks(self);
+            sched_yield();
+            stalled_since = 0;
+        }
+    }
+}
+
+static void run_guarded(worker *self)
+{
+    int outcome = sigsetjmp(self->recovery.jump, false);
+    if (outcome == CW_CPU_FAULTED) {
+        char problem[64];
+        (void)snprintf(problem, sizeof problem, "illegal address 0x%" PRIxPTR,
+                       self->recovery.address);
+        /* The processor does not report an address that is beyond its address space. */
+        cw_cpu_block_report(self->running, CW_ILLEGAL_ADDRESS,
+                            self->recovery.address ? problem : "null or wild address");
+    } else if (outcome == 0) {
+        self->recovery.in_kernel = true;
+        (self->grid->code->layout.may_spin ? run_in_turns : run_in_ranges)(self);
+        self->recovery.in_kernel = false;
+    }
+}
+
+/* Kernels need rounding to nearest, subnormals and no traps, whatever the host has chosen. */
+static void run_in_default_mode(worker *self)
+{
+#if defined(__x86_64__)
+    unsigned host_mode = _mm_getcsr();
+    _mm_setcsr(_MM_MASK_MASK);
+    run_guarded(self);
+    _mm_setcsr(host_mode);
+#else
+    fenv_t host_mode;
+    fegetenv(&host_mode);
+    fesetenv(FE_DFL_ENV);
+    run_guarded(self);
+    fesetenv(&host_mode);
+#endif
+}
+
+static void work(void *context, uint32_t number)
+{
+    worker self = {.grid = context, .number = number};
+    if (!add_block(&self)) {
+        return;
+    }
+    self.running = self.blocks;
+    cw_cpu_set_recovery(&self.recovery);
+    run_in_default_mode(&self);
+    cw_cpu_set_recovery(NULL);
+    while (self.blocks) {
+        drop_block(&self, &self.blocks);
+    }
+}
+
+cw_status cw_cpu_run_grid(cw_cpu_grid *grid)
+{
+    grid->worker_count = (uint32_t)CW_MIN(cw_host_core_count(), grid->block_count);
+    cw_cpu_begin_catching();
+    cw_host_run_parallel(work, grid, grid->worker_count - 1);
+    cw_cpu_end_catching();
+    if (!has_failed(grid) && grid->next_block < grid->block_count) {
+        return cw_fail(grid->diagnostic, CW_OUT_OF_MEMORY, CW_NOWHERE,
+                       "no memory or address space for a block of kernel '%s'",
+                       cw_kernel_of(grid->program)->name);
+    }
+    return grid->status;
+}

@@ -1,0 +1,23 @@
+/* From a program to code for a target, through the cache and the compiler worker. */
+#ifndef CW_PIPELINE_H
+#define CW_PIPELINE_H
+
+#include "base/cache.h"
+#include "targets/simd/simd.h"
+
+/* A kernel's machine code, loaded into this process. */
+typedef struct {
+    void *library;
+    cw_simd_entry *entry;
+    cw_simd_layout layout;
+} cw_native_kernel;
+
+/* Fills in the options that depend on this processor. */
+void cw_native_features(cw_simd_options *options);
+
+/* Loads the kernel from the cache, after compiling it if it is not there. */
+cw_status cw_native_load(const cw_program *program, const cw_simd_options *options,
+                         cw_native_kernel *kernel, cw_diagnostic *diagnostic);
+void cw_native_unload(cw_native_kernel *kernel);
+
+#endif

@@ -1,0 +1,2 @@
+add_subdirectory(llvm)
+add_subdirectory(simd)

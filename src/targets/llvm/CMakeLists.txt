@@ -1,0 +1,1 @@
+cw_library(cw_llvm USES cw_ir)

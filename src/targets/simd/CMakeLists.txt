@@ -1,0 +1,1 @@
+cw_library(cw_simd USES cw_llvm cw_passes)

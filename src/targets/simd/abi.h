@@ -1,0 +1,83 @@
+/*
+ * What compiled kernels and the code that runs them agree on.
+ *
+ * A block's threads run in groups, one thread to a vector lane. A group starts as `width`
+ * consecutive threads. When only some of its lanes must wait, they leave as a group of their own.
+ */
+#ifndef CW_TARGETS_SIMD_ABI_H
+#define CW_TARGETS_SIMD_ABI_H
+
+#include <stdalign.h>
+
+#include "ir/ops.h"
+
+/* The two symbols of a compiled kernel: a cw_simd_entry and a cw_simd_layout. */
+#define CW_SIMD_ENTRY_SYMBOL "crosswarp_kernel"
+#define CW_SIMD_LAYOUT_SYMBOL "crosswarp_layout"
+
+/* Idle lanes may read and rewrite memory this far beyond either end of a window. */
+enum { CW_SIMD_WINDOW_MARGIN = 4096 };
+
+typedef struct {
+    uint32_t width;
+    uint32_t group_size; /* bytes, with the saved values; 0 if no thread ever waits */
+    uint32_t local_size; /* bytes of local memory for each thread */
+    uint32_t may_spin;   /* whether a thread may wait in a loop for another */
+} cw_simd_layout;
+
+typedef enum {
+    CW_GROUP_READY, /* runs in the next pass */
+    CW_GROUP_FINISHED,
+    CW_GROUP_HELD, /* by the scheduler */
+} cw_simd_group_state;
+
+/* The values that outlive a wait follow this header. */
+typedef struct {
+    uint32_t state;
+    uint32_t resume; /* where to go on; 0 is the start */
+    uint32_t mask;   /* bit 0 is the first thread */
+    uint32_t first_thread;
+    alignas(64) uint32_t results[CW_WARP_SIZE]; /* of the operation that it waited at, by lane */
+} cw_simd_group;
+
+typedef struct cw_simd_block cw_simd_block;
+
+struct cw_simd_block {
+    uint32_t specials[CW_SPECIAL_COUNT]; /* those that all the block's threads share */
+    const void *parameters;
+    const uint64_t *variables;
+    uint64_t constants_begin;
+    uint64_t constants_size;
+    char *shared;
+    char *local;
+    char *groups;
+    uint32_t group_count;
+    uint32_t at_barrier; /* a group has stopped at a barrier for all threads, and is ready again */
+    uint32_t scheduled;  /* the scheduler holds a group, and so decides after each pass */
+    uint32_t live_lanes[CW_WARP_SIZE]; /* by warp */
+
+    /* The sources of an operation that the calls below carry out, by source and lane. */
+    uint64_t operands[CW_MAX_SERVICE_ARGUMENTS][CW_WARP_SIZE];
+    uint32_t results[CW_WARP_SIZE];
+
+    /* Holds those lanes of the group at an operation. They go on at `resume` once it is complete.
+     */
+    void (*wait)(cw_simd_block *block, cw_simd_group *group, uint32_t mask, uint32_t resume,
+                 cw_op op, cw_combine combine);
+    /* Fills in `results` for a warp-wide operation whose lanes are all here. */
+    void (*exchange)(cw_simd_block *block, uint32_t mask, cw_op op, cw_combine combine);
+    /* The arguments are the first lane of `operands`. */
+    uint64_t (*serve)(cw_simd_block *block, uint32_t thread, cw_service service);
+    uint64_t (*clock)(void);
+    /* These do not return. */
+    void (*trap)(cw_simd_block *block, cw_trap reason);
+    void (*misaligned)(cw_simd_block *block);
+};
+
+/*
+ * Runs each ready group until it finishes or waits. It repeats that while barriers for all threads
+ * are the only waits, so unless it sets `scheduled` the block is done.
+ */
+typedef void cw_simd_entry(cw_simd_block *block);
+
+#endif

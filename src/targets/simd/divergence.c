@@ -1,0 +1,131 @@
+/*
+ * Shapes start optimistic and only widen, in sweeps over the blocks until nothing changes. Each
+ * branch that turns out to diverge is followed forwards once, with a label for each side, to find
+ * the blocks where different labels meet.
+ */
+#include "targets/simd/divergence.h"
+
+typedef struct {
+    const cw_function *function;
+    const cw_loop_forest *forest;
+    cw_divergence result;
+    cw_bounds bounds;
+    unsigned width;
+    bool *loop_diverges; /* by header id */
+    /* By block id: the block, plus one, that the lanes due here last parted or met in. */
+    uint32_t *labels;
+    uint32_t outstanding; /* blocks with a label */
+} analysis;
+
+static void send(analysis *self, const cw_block *target, uint32_t label)
+{
+    uint32_t *present = &self->labels[target->id];
+    if (!*present) {
+        *present = label;
+        self->outstanding++;
+    } else if (*present != label) {
+        *present = target->id + 1;
+        self->result.blocks[target->id].mixes = true;
+    }
+}
+
+/* Some lanes go round again while others have left, so each exit is like a side of a branch. */
+static void diverge_loop(analysis *self, const cw_loop *loop)
+{
+    self->loop_diverges[loop->header->id] = true;
+    for (uint32_t id = loop->header->id; id <= loop->latch->id; id++) {
+        self->result.blocks[id].partial = true;
+    }
+    CW_EACH (exit, loop->exits) {
+        self->result.blocks[(*exit)->id].mixes = true;
+        send(self, *exit, (*exit)->id + 1);
+    }
+}
+
+static void follow_branch(analysis *self, const cw_block *origin)
+{
+    self->result.blocks[origin->id].diverges = true;
+    CW_EACH (successor, origin->successors) {
+        send(self, *successor, (*successor)->id + 1);
+    }
+    for (uint32_t id = origin->id + 1; self->outstanding; id++) {
+        uint32_t label = self->labels[id];
+        if (!label) {
+            continue;
+        }
+        self->labels[id] = 0;
+        if (--self->outstanding == 0) {
+            break;
+        }
+        self->result.blocks[id].partial = true;
+        CW_EACH (successor, self->function->blocks.items[id]->successors) {
+            if ((*successor)->id > id) {
+                send(self, *successor, label);
+            } else if ((*successor)->id <= origin->id && !self->loop_diverges[(*successor)->id]) {
+                diverge_loop(self, self->forest->innermost[id]);
+            }
+        }
+    }
+}
+
+static bool update_phi(analysis *self, const cw_value *phi)
+{
+    cw_shape *shapes = self->result.shapes;
+    bool mixed = self->result.blocks[phi->block->id].mixes;
+    bool changed = false;
+    CW_EACH (source, phi->sources) {
+        if ((*source)->op != CW_OP_UNDEFINED) {
+            changed |= cw_shape_merge(&shapes[phi->id], &shapes[(*source)->id], phi->type, mixed);
+        }
+    }
+    /* Nothing but undefined values so far. Those read as zero, and later code needs some shape. */
+    for (uint32_t i = 0; i < phi->sources.count && !shapes[phi->id].segment; i++) {
+        changed |=
+            cw_shape_merge(&shapes[phi->id], &shapes[cw_source(phi, i)->id], phi->type, mixed);
+    }
+    return changed;
+}
+
+static bool update_block(analysis *self, const cw_block *block)
+{
+    cw_shape *shapes = self->result.shapes;
+    bool changed = false;
+    CW_EACH_INSTRUCTION (instruction, block) {
+        if (instruction->op == CW_OP_PHI) {
+            changed |= update_phi(self, instruction);
+        } else if (instruction->type != CW_VOID) {
+            cw_record_bound(&self->bounds, instruction);
+            shapes[instruction->id] =
+                cw_shape_of_value(instruction, shapes, &self->bounds, self->width);
+        }
+    }
+    if (block->last->op == CW_OP_BRANCH && !self->result.blocks[block->id].diverges &&
+        !cw_shape_is_uniform(&shapes[cw_source(block->last, 0)->id])) {
+        follow_branch(self, block);
+        changed = true;
+    }
+    return changed;
+}
+
+cw_divergence cw_find_divergence(cw_arena *arena, const cw_function *function,
+                                 const cw_loop_forest *forest, const cw_special_limits *limits,
+                                 unsigned width)
+{
+    analysis self = {
+        .function = function,
+        .forest = forest,
+        .result.shapes = CW_NEW_ARRAY(arena, cw_shape, function->value_count),
+        .result.blocks = CW_NEW_ARRAY(arena, cw_block_divergence, function->blocks.count),
+        .bounds = {.arena = arena, .limits = limits},
+        .width = width,
+        .loop_diverges = CW_NEW_ARRAY(arena, bool, function->blocks.count),
+        .labels = CW_NEW_ARRAY(arena, uint32_t, function->blocks.count),
+    };
+    for (bool changed = true; changed;) {
+        changed = false;
+        CW_EACH (block, function->blocks) {
+            changed |= update_block(&self, *block);
+        }
+    }
+    return self.result;
+}

@@ -1,0 +1,23 @@
+/* Finds the shape of every value, and where the lanes of a group part and meet. */
+#ifndef CW_TARGETS_SIMD_DIVERGENCE_H
+#define CW_TARGETS_SIMD_DIVERGENCE_H
+
+#include "targets/simd/shape.h"
+
+typedef struct {
+    bool diverges; /* its branch may send lanes both ways */
+    bool partial;  /* some lanes may be elsewhere while it runs */
+    bool mixes;    /* lanes may come by different edges or at different times, so phis blend */
+} cw_block_divergence;
+
+typedef struct {
+    cw_shape *shapes;            /* by value id */
+    cw_block_divergence *blocks; /* by block id */
+} cw_divergence;
+
+/* The function's loops are normalised and closed. */
+cw_divergence cw_find_divergence(cw_arena *arena, const cw_function *function,
+                                 const cw_loop_forest *forest, const cw_special_limits *limits,
+                                 unsigned width);
+
+#endif

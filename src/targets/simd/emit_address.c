@@ -1,0 +1,247 @@
+/* Turns the terms of an access plan into pointers. */
+#include "targets/simd/emitter.h"
+
+static const cw_access_plan *plan_of(const cw_emitter *self, const cw_instruction *access)
+{
+    return self->plan->values[access->id].access;
+}
+
+/* An offset into a window is signed, since an idle first lane may lie just before the window. */
+static cw_llvm_value widen_term(cw_emitter *self, const cw_term *term, cw_llvm_value value)
+{
+    value = cw_llvm_resize(self->out, value, 64, term->extension != CW_TERM_UNSIGNED);
+    return term->scale == 1 ? value : cw_llvm_binary_constant(self->out, "mul", value, term->scale);
+}
+
+static cw_llvm_value accumulate(cw_emitter *self, cw_llvm_value sum, cw_llvm_value addend)
+{
+    return sum.name ? cw_llvm_binary(self->out, "add", sum, addend) : addend;
+}
+
+/* `sum` may have no name. */
+static cw_llvm_value to_pointer(cw_emitter *self, const cw_instruction *access, cw_llvm_value sum,
+                                uint64_t extra)
+{
+    cw_llvm_writer *out = self->out;
+    sum = sum.name ? sum : cw_llvm_constant(out, CW_LLVM_I64, 0);
+    cw_llvm_value pointer =
+        cw_is_private(access)
+            ? cw_llvm_index(out, self->windows[access->attributes.space], sum, 1)
+            : cw_llvm_cast(out, "inttoptr", sum, cw_llvm_with_lanes(CW_LLVM_PTR, sum.type.lanes));
+    return cw_llvm_offset(out, pointer,
+                          (int64_t)((uint64_t)plan_of(self, access)->constant + extra));
+}
+
+cw_llvm_value cw_address_at(cw_emitter *self, const cw_instruction *access, unsigned lane)
+{
+    const cw_access_plan *plan = plan_of(self, access);
+    cw_llvm_value sum = {0};
+    uint64_t extra = 0;
+    for (uint32_t i = 0; i < plan->term_count; i++) {
+        const cw_term *term = &plan->terms[i];
+        const cw_shape *shape = cw_shape_of(self->plan, term->value);
+        unsigned first = lane - lane % shape->segment;
+        sum =
+            accumulate(self, sum, widen_term(self, term, cw_lane_value(self, term->value, first)));
+        extra += (uint64_t)cw_shape_distance(shape, first, lane) * term->scale;
+    }
+    return to_pointer(self, access, sum, extra);
+}
+
+cw_llvm_value cw_no_wrap(cw_emitter *self, const cw_instruction *access)
+{
+    const cw_access_plan *plan = plan_of(self, access);
+    cw_llvm_value all = {0};
+    for (uint32_t i = 0; i < plan->term_count; i++) {
+        const cw_term *term = &plan->terms[i];
+        const cw_shape *shape = cw_shape_of(self->plan, term->value);
+        bool is_signed = term->extension == CW_TERM_SIGNED;
+        for (unsigned first = 0; first < self->width && term->extension != CW_TERM_PLAIN;
+             first += shape->segment) {
+            unsigned lowest = first;
+            int64_t span = 0;
+            for (unsigned lane = first; lane < first + shape->segment; lane++) {
+                lowest = cw_shape_distance(shape, lowest, lane) < 0 ? lane : lowest;
+            }
+            for (unsigned lane = first; lane < first + shape->segment; lane++) {
+                span = CW_MAX(span, cw_shape_distance(shape, lowest, lane));
+            }
+            if (span) {
+                uint64_t limit = cw_low_bits(shape->bits - (unsigned)is_signed) - (uint64_t)span;
+                cw_llvm_value fits =
+                    cw_llvm_compare_constant(self->out, is_signed ? "sle" : "ule",
+                                             cw_lane_value(self, term->value, lowest), limit);
+                all = all.name ? cw_llvm_binary(self->out, "and", all, fits) : fits;
+            }
+        }
+    }
+    return all;
+}
+
+cw_llvm_value cw_address_vector(cw_emitter *self, const cw_instruction *access, uint64_t extra)
+{
+    cw_llvm_writer *out = self->out;
+    const cw_access_plan *plan = plan_of(self, access);
+    const cw_term *moving = &plan->terms[0];
+    for (uint32_t i = 0; i < plan->term_count; i++) {
+        moving = cw_shape_is_uniform(cw_shape_of(self->plan, plan->terms[i].value))
+                     ? moving
+                     : &plan->terms[i];
+    }
+    cw_llvm_value base = {0};
+    for (const cw_term *term = plan->terms; term < plan->terms + plan->term_count; term++) {
+        if (term != moving) {
+            base =
+                accumulate(self, base, widen_term(self, term, cw_lane_value(self, term->value, 0)));
+        }
+    }
+    const cw_shape *shape = cw_shape_of(self->plan, moving->value);
+    cw_llvm_value index = cw_vector_value(self, moving->value);
+    if (shape->bits == 64 || moving->scale > INT32_MAX) {
+        return cw_llvm_index(out, to_pointer(self, access, base, extra),
+                             widen_term(self, moving, index), 1);
+    }
+    /* Gathers take signed 32-bit indexes, so an unsigned one is counted from the middle. */
+    uint64_t bias =
+        moving->extension == CW_TERM_UNSIGNED && shape->bits == 32 ? UINT64_C(1) << 31 : 0;
+    index = cw_llvm_resize(out, index, 32, moving->extension != CW_TERM_UNSIGNED);
+    index = bias ? cw_llvm_binary_constant(out, "xor", index, bias) : index;
+    return cw_llvm_index(out, to_pointer(self, access, base, extra + bias * moving->scale), index,
+                         (unsigned)moving->scale);
+}
+
+cw_lane_address cw_spread_address(cw_emitter *self, const cw_instruction *access)
+{
+    const cw_access_plan *plan = plan_of(self, access);
+    cw_lane_address address = {.access = access};
+    for (uint32_t i = 0; i < plan->term_count; i++) {
+        address.terms[i] = cw_spread(self, plan->terms[i].value);
+    }
+    return address;
+}
+
+cw_llvm_value cw_read_address(cw_emitter *self, const cw_lane_address *address, cw_llvm_value lane)
+{
+    const cw_access_plan *plan = plan_of(self, address->access);
+    cw_llvm_value sum = {0};
+    for (uint32_t i = 0; i < plan->term_count; i++) {
+        sum = accumulate(
+            self, sum,
+            widen_term(self, &plan->terms[i], cw_read_lane(self, &address->terms[i], lane)));
+    }
+    return to_pointer(self, address->access, sum, 0);
+}
+
+/* The length of the segments in which all lanes agree on the term's bits below `size`. */
+static unsigned agreeing_segment(const cw_shape *shape, const cw_term *term, unsigned size)
+{
+    for (unsigned lane = 0; lane < shape->width; lane++) {
+        if ((uint64_t)cw_shape_distance(shape, lane - lane % shape->segment, lane) * term->scale %
+            size) {
+            return 1;
+        }
+    }
+    return shape->segment;
+}
+
+/* The address's bits below `size`, in one lane or, for a negative lane, as a vector. */
+static cw_llvm_value low_bits_of(cw_emitter *self, const cw_access_plan *doubtful, unsigned size,
+                                 int lane)
+{
+    cw_llvm_writer *out = self->out;
+    cw_llvm_value sum = cw_llvm_constant(out, cw_llvm_integer(32, lane < 0 ? self->width : 0),
+                                         (uint64_t)doubtful->constant % size);
+    for (const cw_term *term = doubtful->terms; term < doubtful->terms + doubtful->term_count;
+         term++) {
+        cw_llvm_value value = lane < 0 ? cw_vector_value(self, term->value)
+                                       : cw_lane_value(self, term->value, (unsigned)lane);
+        sum = accumulate(self, sum,
+                         cw_llvm_binary_constant(out, "mul", cw_llvm_resize(out, value, 32, false),
+                                                 term->scale % size));
+    }
+    return cw_llvm_binary_constant(out, "and", sum, size - 1);
+}
+
+static void note_misalignment(cw_emitter *self, cw_llvm_value bits)
+{
+    cw_llvm_value earlier = cw_llvm_load(self->out, CW_LLVM_I32, self->misaligned);
+    cw_llvm_store(self->out, cw_llvm_binary(self->out, "or", earlier, bits), self->misaligned);
+}
+
+/*
+ * The CPU would make a misaligned access, but a GPU faults. Usually only a pointer argument is in
+ * doubt. Its low bits are collected without a branch, and tested when the group stops.
+ */
+void cw_check_alignment(cw_emitter *self, const cw_instruction *access)
+{
+    const cw_access_plan *plan = plan_of(self, access);
+    unsigned size = cw_type_size(cw_access_type(access)) * cw_access_components(access);
+    cw_access_plan doubtful = {.constant = plan->constant};
+    unsigned segment = self->width;
+    for (const cw_term *term = plan->terms; term < plan->terms + plan->term_count; term++) {
+        const cw_shape *shape = cw_shape_of(self->plan, term->value);
+        if (cw_shape_alignment(shape) + cw_trailing_zeros(term->scale) < cw_trailing_zeros(size)) {
+            doubtful.terms[doubtful.term_count++] = *term;
+            segment = CW_MIN(segment, agreeing_segment(shape, term, size));
+        }
+    }
+    if ((uint64_t)plan->constant % size == 0) {
+        if (doubtful.term_count == 0) {
+            return;
+        }
+        if (doubtful.term_count == 1 && doubtful.terms[0].scale == 1) {
+            cw_alignment_check *last = &self->alignment_checks[doubtful.terms[0].value->id];
+            if (last->block == self->block && last->size >= size) {
+                return;
+            }
+            *last = (cw_alignment_check){self->block, size};
+        }
+    }
+    if (segment == 1 && self->width > 1) {
+        cw_llvm_value wrong =
+            cw_llvm_compare_constant(self->out, "ne", low_bits_of(self, &doubtful, size, -1), 0);
+        note_misalignment(
+            self, cw_llvm_binary(self->out, "and", cw_vector_to_bits(self, wrong), self->mask));
+        return;
+    }
+    for (unsigned lane = 0; lane < self->width; lane += segment) {
+        cw_llvm_value bits = low_bits_of(self, &doubtful, size, (int)lane);
+        if (segment < self->width && !self->is_full) {
+            bits = cw_llvm_select(self->out, cw_any_active(self, lane, segment), bits,
+                                  cw_word(self, 0));
+        }
+        note_misalignment(self, bits);
+    }
+}
+
+static cw_llvm_value in_range(cw_emitter *self, cw_llvm_value address, cw_llvm_value begin,
+                              cw_llvm_value size)
+{
+    if (address.type.lanes) {
+        begin = cw_llvm_splat(self->out, begin, address.type.lanes);
+        size = cw_llvm_splat(self->out, size, address.type.lanes);
+    }
+    return cw_llvm_compare(self->out, "ult", cw_llvm_binary(self->out, "sub", address, begin),
+                           size);
+}
+
+cw_llvm_value cw_in_space(cw_emitter *self, cw_llvm_value address, cw_space space)
+{
+    cw_llvm_writer *out = self->out;
+    if (space == CW_SPACE_GLOBAL) {
+        cw_llvm_value shared = cw_in_space(self, address, CW_SPACE_SHARED);
+        return cw_llvm_binary_constant(
+            out, "xor",
+            cw_llvm_binary(out, "or", shared, cw_in_space(self, address, CW_SPACE_LOCAL)), 1);
+    }
+    if (space == CW_SPACE_CONSTANT) {
+        cw_llvm_value begin = cw_llvm_load(out, CW_LLVM_I64, CW_IN_BLOCK(self, constants_begin));
+        return in_range(self, address, begin,
+                        cw_llvm_load(out, CW_LLVM_I64, CW_IN_BLOCK(self, constants_size)));
+    }
+    /* Nothing else is mapped as far as an offset can reach from the shared and local windows. */
+    uint64_t size =
+        space == CW_SPACE_PARAMETER ? self->plan->function->program->parameter_size : INT32_MAX;
+    cw_llvm_value begin = cw_llvm_cast(out, "ptrtoint", self->windows[space], CW_LLVM_I64);
+    return in_range(self, address, begin, cw_llvm_constant(out, CW_LLVM_I64, size));
+}

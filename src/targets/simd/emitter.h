@@ -1,0 +1,170 @@
+/* What the emit_*.c files share. They write the function that runs one group of lanes. */
+#ifndef CW_TARGETS_SIMD_EMITTER_H
+#define CW_TARGETS_SIMD_EMITTER_H
+
+#include "targets/llvm/llvm.h"
+#include "targets/simd/plan.h"
+
+/* The forms in which a value is at hand. Those without a name are made when they are asked for. */
+typedef struct {
+    cw_llvm_value scalars[CW_MAX_SEGMENTS]; /* of a structured value: each segment's first lane */
+    cw_llvm_value vector;
+    cw_llvm_value bits; /* of an i1: an i32 with a bit for each lane */
+} cw_forms;
+
+/* The last time that a value's low bits were checked. */
+typedef struct {
+    const cw_block *block;
+    unsigned size;
+} cw_alignment_check;
+
+typedef struct {
+    const cw_plan *plan;
+    unsigned width;
+    cw_llvm_writer *out;
+    cw_text prologue; /* the function's variables */
+
+    cw_forms *forms;                        /* by value id */
+    CW_ARRAY(cw_llvm_value *) remembered;   /* the forms with a name, oldest first */
+    cw_forms components[CW_MAX_COMPONENTS]; /* of the last load */
+    cw_alignment_check *alignment_checks;   /* by value id */
+
+    const cw_block *block;
+    cw_llvm_value mask; /* an i32, never zero */
+    bool is_full;       /* the mask is known to hold every lane */
+    uint32_t resume_count;
+    uint32_t scratch_used; /* arrays, by this instruction */
+    uint32_t scratch_count;
+
+    /* The function's arguments. */
+    cw_llvm_value context; /* the cw_simd_block */
+    cw_llvm_value group;
+    cw_llvm_value first_thread;
+    cw_llvm_value group_mask;
+    cw_llvm_value windows[CW_SPACE_COUNT];
+    cw_llvm_value misaligned; /* a variable: nonzero once an access was */
+} cw_emitter;
+
+/* emit_values.c */
+
+cw_llvm_value cw_lane_value(cw_emitter *self, const cw_value *value, unsigned lane);
+cw_llvm_value cw_vector_value(cw_emitter *self, const cw_value *value);
+cw_llvm_value cw_bits_value(cw_emitter *self, const cw_value *condition);
+/* Records a value that has just been computed, and stores it in its home. */
+void cw_define(cw_emitter *self, const cw_value *value, const cw_forms *forms);
+void cw_define_one(cw_emitter *self, const cw_value *value, cw_llvm_value scalar_or_vector);
+/* Drops the forms made since `remembered` had that count: later code is not dominated by them. */
+void cw_forget(cw_emitter *self, uint32_t count);
+
+/* A value is stored in one part for each segment, or else as one vector or one set of bits. */
+unsigned cw_part_count(const cw_emitter *self, const cw_value *value);
+cw_llvm_type cw_part_type(const cw_emitter *self, const cw_value *value);
+cw_llvm_value *cw_part_of(const cw_emitter *self, const cw_value *value, cw_forms *forms,
+                          unsigned part);
+
+/* A variable of the function, which starts as zero. */
+cw_llvm_value cw_add_variable(cw_emitter *self, cw_llvm_type type, const char *name);
+cw_llvm_value cw_variable_named(cw_emitter *self, const char *name);
+/* A pointer to a member of the cw_simd_block or the cw_simd_group. */
+#define CW_IN_BLOCK(self, member) \
+    cw_llvm_offset((self)->out, (self)->context, offsetof(cw_simd_block, member))
+#define CW_IN_GROUP(self, member) \
+    cw_llvm_offset((self)->out, (self)->group, offsetof(cw_simd_group, member))
+/* Calls through a function pointer of the cw_simd_block. */
+cw_llvm_value cw_call_host(cw_emitter *self, cw_llvm_type result, cw_llvm_value member,
+                           unsigned count, const cw_llvm_value *arguments);
+
+static inline cw_llvm_value cw_word(cw_emitter *self, uint64_t bits)
+{
+    return cw_llvm_constant(self->out, CW_LLVM_I32, bits);
+}
+
+/* emit_lanes.c */
+
+cw_llvm_value cw_bits_to_vector(cw_emitter *self, cw_llvm_value bits);
+cw_llvm_value cw_vector_to_bits(cw_emitter *self, cw_llvm_value conditions);
+/* Element i is true if the bits include any of `lanes[i]`. */
+cw_llvm_value cw_test_bits(cw_emitter *self, cw_llvm_value bits, const uint64_t *lanes,
+                           unsigned count);
+cw_llvm_value cw_mask_is_full(cw_emitter *self);
+/* Whether any of these lanes is active. */
+cw_llvm_value cw_any_active(cw_emitter *self, unsigned first, unsigned count);
+/* Lane i gets the lane of `vector` that `indexes[i]` names, from 0 to 31. */
+cw_llvm_value cw_permute_lanes(cw_emitter *self, cw_llvm_value vector, cw_llvm_value indexes);
+/* Combines the active lanes of an integer vector. */
+cw_llvm_value cw_reduce_lanes(cw_emitter *self, cw_combine combine, cw_llvm_value vector);
+
+/* A loop of scalar code over the lanes of a mask that is not zero, lowest first. */
+typedef struct {
+    cw_llvm_value lane; /* an i32 */
+    cw_llvm_value remaining;
+    cw_llvm_label head;
+    uint32_t remembered;
+} cw_lane_loop;
+
+cw_lane_loop cw_begin_lanes(cw_emitter *self, cw_llvm_value mask);
+void cw_end_lanes(cw_emitter *self, const cw_lane_loop *loop);
+
+/* A value that such a loop reads or writes: `first + lane * stride`, or an element of `array`. */
+typedef struct {
+    cw_llvm_type type;
+    cw_llvm_value first;
+    int64_t stride;
+    cw_llvm_value array;
+} cw_lane_operand;
+
+/* These two come before the loop. */
+cw_lane_operand cw_spread(cw_emitter *self, const cw_value *value);
+cw_lane_operand cw_lane_results(cw_emitter *self, cw_llvm_type type);
+cw_llvm_value cw_read_lane(cw_emitter *self, const cw_lane_operand *operand, cw_llvm_value lane);
+void cw_write_lane(cw_emitter *self, const cw_lane_operand *results, cw_llvm_value lane,
+                   cw_llvm_value value);
+/* The results as a vector, or as a scalar if there is one lane. */
+cw_llvm_value cw_collect(cw_emitter *self, const cw_lane_operand *results);
+
+/* emit_address.c */
+
+/* The address of a lane, if no term wraps in its segment. */
+cw_llvm_value cw_address_at(cw_emitter *self, const cw_instruction *access, unsigned lane);
+/* True if no term does. It has no name if none can. */
+cw_llvm_value cw_no_wrap(cw_emitter *self, const cw_instruction *access);
+cw_llvm_value cw_address_vector(cw_emitter *self, const cw_instruction *access, uint64_t extra);
+void cw_check_alignment(cw_emitter *self, const cw_instruction *access);
+
+typedef struct {
+    const cw_instruction *access;
+    cw_lane_operand terms[CW_MAX_TERMS];
+} cw_lane_address;
+
+cw_lane_address cw_spread_address(cw_emitter *self, const cw_instruction *access);
+cw_llvm_value cw_read_address(cw_emitter *self, const cw_lane_address *address, cw_llvm_value lane);
+/* Whether a generic address, an i64 or a vector of them, lies in the space. */
+cw_llvm_value cw_in_space(cw_emitter *self, cw_llvm_value address, cw_space space);
+
+/* Only this core can reach the block's windows, so they need no atomic operations or masks. */
+static inline bool cw_is_private(const cw_instruction *access)
+{
+    return cw_address_type(access->attributes.space) == CW_I32;
+}
+
+/* Instructions, by kind. */
+
+void cw_emit_arithmetic(cw_emitter *self, const cw_instruction *instruction);
+void cw_emit_load(cw_emitter *self, const cw_instruction *load);
+void cw_emit_store(cw_emitter *self, const cw_instruction *store);
+void cw_emit_atomic(cw_emitter *self, const cw_instruction *atomic);
+void cw_emit_fence(cw_emitter *self, const cw_instruction *fence);
+void cw_emit_service(cw_emitter *self, const cw_instruction *service);
+void cw_emit_barrier(cw_emitter *self, const cw_instruction *barrier);
+void cw_emit_pause(cw_emitter *self, const cw_instruction *pause);
+void cw_emit_warp_operation(cw_emitter *self, const cw_instruction *instruction);
+
+/* emit_control.c */
+
+void cw_emit_blocks(cw_emitter *self);
+/* Goes on with the lanes that are pending elsewhere. */
+void cw_leave_block(cw_emitter *self);
+/* A pointer to the mask of this warp's lanes that have not exited. */
+cw_llvm_value cw_live_lanes(cw_emitter *self);
+
+#endif

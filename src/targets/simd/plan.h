@@ -1,0 +1,101 @@
+/* All that is decided about a prepared kernel before any code is written. */
+#ifndef CW_TARGETS_SIMD_PLAN_H
+#define CW_TARGETS_SIMD_PLAN_H
+
+#include "targets/simd/divergence.h"
+#include "targets/simd/simd.h"
+
+/*
+ * Control flow. Blocks run in the order of their ids, under a mask. Lanes that are due at a later
+ * block wait in that block's pending mask, and every path leads to the first block at which some
+ * may.
+ */
+typedef struct {
+    cw_block_list deferred; /* blocks where lanes may be pending while this one runs, by id */
+    bool guarded;           /* it can be reached with no lanes, and is then skipped */
+    bool whole;             /* it runs with all the lanes that the group started with */
+} cw_block_plan;
+
+/* Memory. An address is the sum of a constant and some terms. */
+typedef enum { CW_TERM_PLAIN, CW_TERM_SIGNED, CW_TERM_UNSIGNED } cw_term_extension;
+
+typedef struct {
+    const cw_value *value;
+    cw_term_extension extension;
+    uint64_t scale;
+} cw_term;
+
+typedef enum {
+    CW_ACCESS_SCALARS, /* one scalar access for each segment */
+    CW_ACCESS_RUNS,    /* one vector access and a shuffle for each run of lanes */
+    CW_ACCESS_LANES,   /* a gather, or a loop over the lanes */
+} cw_access_kind;
+
+enum { CW_MAX_TERMS = 8 };
+
+typedef struct {
+    cw_access_kind kind;
+    cw_term terms[CW_MAX_TERMS];
+    uint32_t term_count;
+    int64_t constant;
+    /* For runs, provided that no extended term wraps within a segment. */
+    uint32_t run;                  /* lanes */
+    int64_t offsets[CW_WARP_SIZE]; /* bytes from the address of the run's first lane */
+} cw_access_plan;
+
+/* The elements that a run covers: from `start` bytes beyond its first lane's address. */
+typedef struct {
+    int64_t start;
+    uint64_t count;
+} cw_span;
+
+/* Values. Where each is kept between its definition and its uses. */
+typedef enum {
+    CW_HOME_UNUSED,   /* no code needs it */
+    CW_HOME_NONE,     /* it is made afresh where it is used */
+    CW_HOME_BLOCK,    /* it is used only in its block */
+    CW_HOME_REGISTER, /* a stack variable, which LLVM promotes */
+    CW_HOME_GROUP,    /* the group's record, since it outlives a wait */
+} cw_home;
+
+typedef struct {
+    cw_home home;
+    bool is_used;           /* false for an effect whose result nothing reads */
+    uint32_t offset;        /* in the group's record */
+    cw_access_plan *access; /* if it is one */
+} cw_value_plan;
+
+typedef struct {
+    cw_arena *arena;
+    const cw_function *function;
+    const cw_simd_options *options;
+    cw_loop_forest forest;
+    cw_divergence divergence;
+    cw_simd_layout layout;
+    cw_block_plan *blocks; /* by id */
+    cw_value_plan *values; /* by id */
+} cw_plan;
+
+static inline const cw_shape *cw_shape_of(const cw_plan *plan, const cw_value *value)
+{
+    return &plan->divergence.shapes[value->id];
+}
+
+/* In this order. */
+void cw_plan_control(cw_plan *plan);
+void cw_plan_accesses(cw_plan *plan);
+void cw_plan_homes(cw_plan *plan);
+
+/* Whether lanes may have to stop at the instruction, and go on later. */
+bool cw_may_wait(const cw_plan *plan, const cw_instruction *instruction);
+
+/* The block that runs next when lanes go to `target`, which may be NULL. NULL if none is left. */
+const cw_block *cw_next_block(const cw_plan *plan, const cw_block *block, const cw_block *target);
+
+cw_span cw_span_of_run(const cw_instruction *access, const cw_access_plan *plan,
+                       unsigned first_lane);
+
+/* Writes the LLVM module. */
+void cw_emit_module(const cw_plan *plan, cw_text *llvm);
+
+#endif

@@ -1,0 +1,216 @@
+/*
+ * Chooses how each access is made. PTX widens a 32-bit index and forgets that it cannot overflow,
+ * so the 64-bit address is varying. Taking the address apart finds the index again, and the access
+ * is then consecutive unless that index wraps, which the code checks with one scalar comparison.
+ */
+#include "targets/simd/plan.h"
+
+enum {
+    SHORTEST_RUN = 4,
+    SPARSEST_RUN = 4, /* elements read for each that is used */
+    DEEPEST_SUM = 12,
+};
+
+static bool is_varying(const cw_plan *plan, const cw_value *value)
+{
+    return cw_shape_is_varying(cw_shape_of(plan, value));
+}
+
+static bool add_term(cw_access_plan *access, cw_term term)
+{
+    if (access->term_count == CW_MAX_TERMS) {
+        return false;
+    }
+    access->terms[access->term_count++] = term;
+    return true;
+}
+
+/* Adds `value * scale` to the sum. False if it has too many terms. */
+static bool take_apart(const cw_plan *plan, cw_access_plan *access, const cw_value *value,
+                       uint64_t scale, unsigned depth)
+{
+    cw_term term = {value, CW_TERM_PLAIN, scale};
+    if (cw_is_constant(value)) {
+        access->constant =
+            (int64_t)((uint64_t)access->constant + value->attributes.immediate * scale);
+        return true;
+    }
+    if (!is_varying(plan, value) || depth == DEEPEST_SUM) {
+        return add_term(access, term);
+    }
+    const cw_value *a = value->sources.count > 0 ? cw_source(value, 0) : value;
+    const cw_value *b = value->sources.count > 1 ? cw_source(value, 1) : value;
+    uint64_t factor = b->attributes.immediate;
+    if (value->op == CW_OP_ADD || value->op == CW_OP_SUB) {
+        return take_apart(plan, access, a, scale, depth + 1) &&
+               take_apart(plan, access, b, value->op == CW_OP_ADD ? scale : 0 - scale, depth + 1);
+    }
+    if (value->op == CW_OP_MUL && cw_is_constant(b)) {
+        return take_apart(plan, access, a, scale * factor, depth + 1);
+    }
+    if (value->op == CW_OP_SHL && cw_is_constant(b) && factor < 64) {
+        return take_apart(plan, access, a, scale << factor, depth + 1);
+    }
+    if ((value->op == CW_OP_EXTEND_S || value->op == CW_OP_EXTEND_U) && a->type != CW_I1) {
+        term = (cw_term){a, value->op == CW_OP_EXTEND_S ? CW_TERM_SIGNED : CW_TERM_UNSIGNED, scale};
+    }
+    return add_term(access, term);
+}
+
+/* One term, and a constant if that is small enough for the sum not to wrap. */
+static cw_access_plan keep_whole(const cw_value *address)
+{
+    cw_access_plan access = {.term_count = 1};
+    if (address->op == CW_OP_ADD && cw_is_constant(cw_source(address, 1))) {
+        int64_t constant = cw_sign_extend(cw_source(address, 1)->attributes.immediate,
+                                          cw_type_bits(address->type));
+        if (constant > -(1 << 24) && constant < 1 << 24) {
+            access.constant = constant;
+            address = cw_source(address, 0);
+        }
+    }
+    access.terms[0] = (cw_term){address, CW_TERM_PLAIN, 1};
+    return access;
+}
+
+/* The length of the segments in which all lanes' distances are known, and small. */
+static unsigned find_distances(const cw_plan *plan, const cw_access_plan *access,
+                               int64_t *distances)
+{
+    unsigned segment = plan->layout.width;
+    for (uint32_t i = 0; i < access->term_count; i++) {
+        segment = CW_MIN(segment, cw_shape_of(plan, access->terms[i].value)->segment);
+    }
+    for (unsigned lane = 0; lane < plan->layout.width; lane++) {
+        uint64_t sum = 0;
+        for (uint32_t i = 0; i < access->term_count; i++) {
+            const cw_term *term = &access->terms[i];
+            const cw_shape *shape = cw_shape_of(plan, term->value);
+            int64_t distance = cw_shape_distance(shape, lane - lane % shape->segment, lane);
+            int64_t limit = INT64_C(1) << (shape->bits - 3);
+            if (distance > limit || distance < -limit) {
+                return 1;
+            }
+            sum += (uint64_t)distance * term->scale;
+        }
+        distances[lane] = (int64_t)sum;
+        if (distances[lane] > INT32_MAX || distances[lane] < INT32_MIN) {
+            return 1;
+        }
+    }
+    return segment;
+}
+
+cw_span cw_span_of_run(const cw_instruction *access, const cw_access_plan *plan,
+                       unsigned first_lane)
+{
+    int64_t low = 0;
+    int64_t high = 0;
+    for (unsigned lane = first_lane; lane < first_lane + plan->run; lane++) {
+        low = CW_MIN(low, plan->offsets[lane]);
+        high = CW_MAX(high, plan->offsets[lane]);
+    }
+    return (cw_span){low, (uint64_t)(high - low) / cw_type_size(cw_access_type(access)) +
+                              cw_access_components(access)};
+}
+
+static bool is_usable_run(const cw_instruction *access, const cw_access_plan *plan,
+                          unsigned first_lane)
+{
+    uint64_t used = (uint64_t)plan->run * cw_access_components(access);
+    int64_t size = (int64_t)cw_type_size(cw_access_type(access)) * cw_access_components(access);
+    bool is_store = access->op == CW_OP_STORE;
+    for (unsigned lane = first_lane; lane < first_lane + plan->run; lane++) {
+        if (plan->offsets[lane] % size) {
+            return false;
+        }
+        for (unsigned other = first_lane; is_store && other < lane; other++) {
+            if (plan->offsets[other] == plan->offsets[lane]) {
+                return false;
+            }
+        }
+    }
+    /* A store may rewrite its neighbours only where no other core can own them. */
+    bool is_private = cw_address_type(access->attributes.space) == CW_I32;
+    uint64_t count = cw_span_of_run(access, plan, first_lane).count;
+    if (is_store) {
+        return count <= (is_private ? 2 * used : used);
+    }
+    return count <= CW_MAX(used, (uint64_t)SPARSEST_RUN * plan->run);
+}
+
+static bool find_runs(const cw_plan *plan, const cw_instruction *instruction,
+                      cw_access_plan *access)
+{
+    int64_t distances[CW_WARP_SIZE];
+    for (access->run = find_distances(plan, access, distances); access->run >= SHORTEST_RUN;
+         access->run /= 2) {
+        for (unsigned lane = 0; lane < plan->layout.width; lane++) {
+            access->offsets[lane] = distances[lane] - distances[lane - lane % access->run];
+        }
+        bool usable = true;
+        for (unsigned first = 0; first < plan->layout.width; first += access->run) {
+            usable &= is_usable_run(instruction, access, first);
+        }
+        if (usable) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Ordered accesses to memory that other cores see are made one at a time, as atomic operations. */
+static bool can_be_vector(const cw_instruction *access)
+{
+    bool is_private = cw_address_type(access->attributes.space) == CW_I32;
+    return (access->op == CW_OP_LOAD || access->op == CW_OP_STORE) &&
+           (is_private || access->attributes.order == CW_ORDER_WEAK);
+}
+
+static uint32_t count_non_uniform_terms(const cw_plan *plan, const cw_access_plan *access)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < access->term_count; i++) {
+        count += !cw_shape_is_uniform(cw_shape_of(plan, access->terms[i].value));
+    }
+    return count;
+}
+
+static cw_access_plan plan_access(const cw_plan *plan, const cw_instruction *instruction)
+{
+    const cw_value *address = cw_source(instruction, 0);
+    cw_access_plan whole = keep_whole(address);
+    bool is_scalar =
+        instruction->op == CW_OP_LOAD ? !is_varying(plan, instruction) : plan->layout.width == 1;
+    if (is_scalar) {
+        whole.kind = CW_ACCESS_SCALARS;
+        return whole;
+    }
+    cw_access_plan access = {0};
+    if (address->type != CW_I64 || !is_varying(plan, address) ||
+        !take_apart(plan, &access, address, 1, 0)) {
+        access = whole;
+    }
+    if (can_be_vector(instruction) && find_runs(plan, instruction, &access)) {
+        access.kind = CW_ACCESS_RUNS;
+        return access;
+    }
+    /* A base and one index vector are cheaper than a vector of pointers. */
+    access = count_non_uniform_terms(plan, &access) == 1 ? access : whole;
+    access.kind = CW_ACCESS_LANES;
+    return access;
+}
+
+void cw_plan_accesses(cw_plan *plan)
+{
+    plan->values = CW_NEW_ARRAY(plan->arena, cw_value_plan, plan->function->value_count);
+    CW_EACH (block, plan->function->blocks) {
+        CW_EACH_INSTRUCTION (instruction, *block) {
+            if (cw_is_access(instruction)) {
+                cw_access_plan *access = CW_NEW(plan->arena, cw_access_plan);
+                *access = plan_access(plan, instruction);
+                plan->values[instruction->id].access = access;
+            }
+        }
+    }
+}

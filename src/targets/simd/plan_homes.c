@@ -1,0 +1,158 @@
+/* Finds the values that the code needs, and those that are live across a wait. */
+#include "targets/simd/plan.h"
+
+/* A point in a block, as the number of waits before it. */
+typedef struct {
+    const cw_block *block;
+    uint32_t phase;
+} use;
+
+typedef CW_ARRAY(use) use_list;
+
+typedef struct {
+    cw_plan *plan;
+    uint32_t *phases;      /* by value id: waits before the instruction, in its block */
+    uint32_t *block_waits; /* by block id */
+    use_list *uses;        /* by value id */
+    uint32_t *visited_for; /* by block id: a value's id, plus one */
+    CW_ARRAY(const cw_value *) work;
+    cw_block_list path;
+} finder;
+
+/* These cost no more to make again than to fetch. */
+static bool is_free(const cw_plan *plan, const cw_value *value)
+{
+    if (value->type == CW_VOID) {
+        return false;
+    }
+    if (value->op == CW_OP_LOAD) {
+        return value->attributes.space == CW_SPACE_PARAMETER && cw_is_constant(cw_source(value, 0));
+    }
+    return value->op == CW_OP_SPECIAL || value->op == CW_OP_VARIABLE ||
+           cw_shape_is_constant(cw_shape_of(plan, value));
+}
+
+static void need(finder *self, const cw_value *value)
+{
+    cw_home *home = &self->plan->values[value->id].home;
+    if (*home == CW_HOME_UNUSED) {
+        *home = is_free(self->plan, value) ? CW_HOME_NONE : CW_HOME_BLOCK;
+        if (*home == CW_HOME_BLOCK) {
+            CW_PUSH(self->plan->arena, self->work, value);
+        }
+    }
+}
+
+static void add_use(finder *self, const cw_value *value, const cw_instruction *user)
+{
+    need(self, value);
+    CW_PUSH(self->plan->arena, self->uses[value->id], (use){user->block, self->phases[user->id]});
+}
+
+static void add_uses_by(finder *self, const cw_instruction *user)
+{
+    const cw_access_plan *access = self->plan->values[user->id].access;
+    for (uint32_t i = 0; access && i < access->term_count; i++) {
+        add_use(self, access->terms[i].value, user);
+    }
+    for (uint32_t i = access ? 1 : 0; i < user->sources.count; i++) {
+        add_use(self, cw_source(user, i),
+                user->op == CW_OP_PHI ? user->block->predecessors.items[i]->last : user);
+    }
+}
+
+/* Walks back from the use to the definition, and looks for a wait on the way. */
+static bool crosses_wait(finder *self, const cw_value *value, use at)
+{
+    uint32_t defined = self->phases[value->id] + cw_may_wait(self->plan, value);
+    if (at.block == value->block || at.phase > 0) {
+        return at.block != value->block || at.phase > defined;
+    }
+    self->path.count = 0;
+    for (const cw_block *block = at.block;; block = CW_POP(self->path)) {
+        CW_EACH (predecessor, block->predecessors) {
+            uint32_t id = (*predecessor)->id;
+            if (self->block_waits[id] > (*predecessor == value->block ? defined : 0)) {
+                return true;
+            }
+            if (*predecessor != value->block && self->visited_for[id] != value->id + 1) {
+                self->visited_for[id] = value->id + 1;
+                CW_PUSH(self->plan->arena, self->path, *predecessor);
+            }
+        }
+        if (!self->path.count) {
+            return false;
+        }
+    }
+}
+
+static void reserve_in_group(cw_plan *plan, const cw_value *value)
+{
+    const cw_shape *shape = cw_shape_of(plan, value);
+    uint32_t size = cw_type_size(value->type) * (plan->layout.width / shape->segment);
+    if (value->type == CW_I1 && cw_shape_is_varying(shape)) {
+        size = sizeof(uint32_t);
+    }
+    cw_value_plan *here = &plan->values[value->id];
+    here->home = CW_HOME_GROUP;
+    here->offset =
+        (uint32_t)cw_align_up(plan->layout.group_size, CW_MIN(size, alignof(cw_simd_group)));
+    plan->layout.group_size = here->offset + size;
+}
+
+static void choose_home(finder *self, const cw_value *value)
+{
+    cw_plan *plan = self->plan;
+    CW_EACH (at, self->uses[value->id]) {
+        if (plan->layout.group_size && crosses_wait(self, value, *at)) {
+            reserve_in_group(plan, value);
+            return;
+        }
+        if (at->block != value->block) {
+            plan->values[value->id].home = CW_HOME_REGISTER;
+        }
+    }
+}
+
+static void count_waits(finder *self, const cw_block *block)
+{
+    CW_EACH_INSTRUCTION (instruction, block) {
+        self->phases[instruction->id] = self->block_waits[block->id];
+        if (cw_may_wait(self->plan, instruction)) {
+            self->block_waits[block->id]++;
+            self->plan->layout.group_size = sizeof(cw_simd_group);
+            self->plan->layout.may_spin |= instruction->op == CW_OP_PAUSE;
+        }
+        if (cw_has_effect(instruction)) {
+            need(self, instruction);
+        }
+    }
+}
+
+void cw_plan_homes(cw_plan *plan)
+{
+    const cw_function *function = plan->function;
+    finder self = {
+        .plan = plan,
+        .phases = CW_NEW_ARRAY(plan->arena, uint32_t, function->value_count),
+        .block_waits = CW_NEW_ARRAY(plan->arena, uint32_t, function->blocks.count),
+        .uses = CW_NEW_ARRAY(plan->arena, use_list, function->value_count),
+        .visited_for = CW_NEW_ARRAY(plan->arena, uint32_t, function->blocks.count),
+    };
+    CW_EACH (block, function->blocks) {
+        count_waits(&self, *block);
+    }
+    while (self.work.count) {
+        add_uses_by(&self, CW_POP(self.work));
+    }
+    CW_EACH (block, function->blocks) {
+        CW_EACH_INSTRUCTION (value, *block) {
+            plan->values[value->id].is_used = self.uses[value->id].count != 0;
+            if (plan->values[value->id].home == CW_HOME_BLOCK) {
+                choose_home(&self, value);
+            }
+        }
+    }
+    plan->layout.group_size =
+        (uint32_t)cw_align_up(plan->layout.group_size, alignof(cw_simd_group));
+}

@@ -1,0 +1,30 @@
+/* The passes that only the SIMD compiler needs. */
+#ifndef CW_TARGETS_SIMD_PREPARE_H
+#define CW_TARGETS_SIMD_PREPARE_H
+
+#include "targets/simd/divergence.h"
+#include "targets/simd/simd.h"
+
+/* Writes block sizes as constants, and thread indexes in terms of the warp and the lane. */
+void cw_specialise_for_block(cw_function *function, const cw_simd_options *options);
+cw_special_limits cw_limits_for_block(const cw_simd_options *options);
+
+/* The thread's number within its block. */
+cw_value *cw_build_thread_number(cw_builder *builder);
+
+/* Makes local addresses offsets into one window for the block. `size` is a thread's share. */
+void cw_share_local_window(cw_function *function, uint32_t size, unsigned width);
+
+/* Leaves a `pause` in the latch of each loop that may be waiting for another thread, and no other.
+ */
+void cw_mark_wait_loops(cw_function *function, const cw_loop_forest *forest);
+
+/* Rewrites a varying phi of addresses that differ by uniform amounts as one of them plus a phi of
+ * the amounts. */
+bool cw_split_address_phis(cw_function *function, const cw_loop_forest *forest,
+                           const cw_divergence *divergence);
+
+/* Lanes for a kernel that has no calls left. */
+unsigned cw_choose_width(const cw_function *function, cw_stack_layout stack);
+
+#endif

@@ -1,0 +1,71 @@
+#include "targets/simd/prepare.h"
+
+cw_value *cw_build_thread_number(cw_builder *builder)
+{
+    cw_value *warp = cw_leaf(builder, CW_OP_SPECIAL, CW_I32, CW_SPECIAL_WARP);
+    cw_value *first = cw_binary_constant(builder, CW_OP_MUL, warp, CW_WARP_SIZE);
+    return cw_binary(builder, CW_OP_ADD, first,
+                     cw_leaf(builder, CW_OP_SPECIAL, CW_I32, CW_SPECIAL_LANE));
+}
+
+static cw_value *build_thread_index(cw_builder *builder, const uint32_t block[3], unsigned axis)
+{
+    uint64_t before = 1;
+    uint64_t after = 1;
+    for (unsigned other = 0; other < 3; other++) {
+        before *= other < axis ? block[other] : 1;
+        after *= other > axis ? block[other] : 1;
+    }
+    if (block[axis] == 1) {
+        return cw_constant(builder, CW_I32, 0);
+    }
+    cw_value *index =
+        cw_binary_constant(builder, CW_OP_DIV_U, cw_build_thread_number(builder), before);
+    /* The last axis runs on into the idle lanes of a partial warp, which keeps it consecutive. */
+    return after == 1 ? index : cw_binary_constant(builder, CW_OP_REM_U, index, block[axis]);
+}
+
+static uint32_t last_warp(const cw_simd_options *options)
+{
+    return (options->block[0] * options->block[1] * options->block[2] - 1) / CW_WARP_SIZE;
+}
+
+void cw_specialise_for_block(cw_function *function, const cw_simd_options *options)
+{
+    cw_value_list reads = cw_find_instructions(function->program->arena, function, CW_OP_SPECIAL);
+    CW_EACH (read, reads) {
+        cw_builder builder = cw_builder_before(*read);
+        unsigned special = (unsigned)(*read)->attributes.immediate;
+        if (special <= CW_SPECIAL_THREAD_Z) {
+            cw_replace(*read,
+                       build_thread_index(&builder, options->block, special - CW_SPECIAL_THREAD_X));
+        } else if (special >= CW_SPECIAL_BLOCK_SIZE_X && special <= CW_SPECIAL_BLOCK_SIZE_Z) {
+            cw_replace(*read, cw_constant(&builder, CW_I32,
+                                          options->block[special - CW_SPECIAL_BLOCK_SIZE_X]));
+        }
+    }
+    cw_apply_replacements(function);
+    if (last_warp(options) == 0) {
+        reads = cw_find_instructions(function->program->arena, function, CW_OP_SPECIAL);
+        CW_EACH (read, reads) {
+            if ((*read)->attributes.immediate == CW_SPECIAL_WARP) {
+                (*read)->op = CW_OP_CONSTANT;
+                (*read)->attributes.immediate = 0;
+            }
+        }
+    }
+}
+
+cw_special_limits cw_limits_for_block(const cw_simd_options *options)
+{
+    return (cw_special_limits){{
+        [CW_SPECIAL_LANE] = CW_WARP_SIZE - 1,
+        [CW_SPECIAL_WARP] = last_warp(options),
+        [CW_SPECIAL_BLOCK_X] = options->max_grid_x - 1,
+        [CW_SPECIAL_BLOCK_Y] = UINT16_MAX - 1,
+        [CW_SPECIAL_BLOCK_Z] = UINT16_MAX - 1,
+        [CW_SPECIAL_GRID_SIZE_X] = options->max_grid_x,
+        [CW_SPECIAL_GRID_SIZE_Y] = UINT16_MAX,
+        [CW_SPECIAL_GRID_SIZE_Z] = UINT16_MAX,
+    }};
+}

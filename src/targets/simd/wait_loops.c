@@ -1,0 +1,84 @@
+/*
+ * A loop can be waiting for another thread only if what it reads from that thread steers it. So
+ * this follows the loop's branch conditions back to the reads that they depend on. A counting loop
+ * that merely contains atomic operations is left alone.
+ */
+#include "targets/simd/prepare.h"
+
+/* Whether the instruction can see, or helps a plain load to see, another thread's progress. */
+static bool observes_others(const cw_instruction *instruction)
+{
+    switch (instruction->op) {
+    case CW_OP_LOAD: return instruction->attributes.order != CW_ORDER_WEAK;
+    case CW_OP_ATOMIC:
+    case CW_OP_COMPARE_SWAP:
+    case CW_OP_FENCE:
+    case CW_OP_PAUSE: return true;
+    default: return false;
+    }
+}
+
+typedef struct {
+    cw_arena *scratch;
+    const cw_function *function;
+    const cw_loop **seen_for; /* by value id */
+    bool *used;               /* by value id */
+} finder;
+
+static bool is_wait_loop(finder *self, const cw_loop *loop)
+{
+    cw_value_list work = {0};
+    bool observes = false;
+    for (uint32_t id = loop->header->id; id <= loop->latch->id; id++) {
+        CW_EACH_INSTRUCTION (instruction, self->function->blocks.items[id]) {
+            observes |= observes_others(instruction) &&
+                        (instruction->type == CW_VOID || self->used[instruction->id]);
+            if (instruction->op == CW_OP_BRANCH) {
+                CW_PUSH(self->scratch, work, instruction);
+            }
+        }
+    }
+    while (observes && work.count) {
+        const cw_value *value = CW_POP(work);
+        /* A plain load counts too: what was observed may have passed through memory. */
+        if (cw_is_access(value) && value->attributes.space != CW_SPACE_PARAMETER) {
+            return true;
+        }
+        CW_EACH (source, value->sources) {
+            if (cw_loop_contains(loop, (*source)->block) && self->seen_for[(*source)->id] != loop) {
+                self->seen_for[(*source)->id] = loop;
+                CW_PUSH(self->scratch, work, *source);
+            }
+        }
+    }
+    return false;
+}
+
+void cw_mark_wait_loops(cw_function *function, const cw_loop_forest *forest)
+{
+    cw_arena *scratch = cw_arena_child(function->program->arena);
+    finder self = {
+        .scratch = scratch,
+        .function = function,
+        .seen_for = CW_NEW_ARRAY(scratch, const cw_loop *, function->value_count),
+        .used = CW_NEW_ARRAY(scratch, bool, function->value_count),
+    };
+    CW_EACH (block, function->blocks) {
+        CW_EACH_INSTRUCTION (instruction, *block) {
+            CW_EACH (source, instruction->sources) {
+                self.used[(*source)->id] = true;
+            }
+        }
+    }
+    cw_value_list hints = cw_find_instructions(scratch, function, CW_OP_PAUSE);
+    CW_EACH (loop, forest->loops) {
+        if (is_wait_loop(&self, *loop)) {
+            cw_builder builder = cw_builder_before((*loop)->latch->last);
+            cw_leaf(&builder, CW_OP_PAUSE, CW_VOID, 0);
+        }
+    }
+    CW_EACH (hint, hints) {
+        cw_remove(*hint);
+    }
+    cw_arena_destroy(scratch);
+}
