@@ -140,14 +140,25 @@ static void find_anchors(cw_arena *arena, const cw_function *function, cw_loop_f
     }
 }
 
-/* A preorder walk of the anchor tree, with children in their present order. */
+/*
+ * A preorder walk of the anchor tree, with children in their present order. A trap comes right
+ * after its test, so that the code beyond is known to run with all its lanes.
+ */
 static void order_by_anchors(cw_arena *arena, cw_function *function)
 {
     cw_loop_forest forest = find_loops(arena, function);
     find_anchors(arena, function, &forest);
     cw_block_list *children = CW_NEW_ARRAY(arena, cw_block_list, function->blocks.count);
-    for (uint32_t i = 1; i < function->blocks.count; i++) {
-        CW_PUSH(arena, children[forest.anchors[i]->id], function->blocks.items[i]);
+    for (int round = 0; round < 2; round++) {
+        for (uint32_t i = 1; i < function->blocks.count; i++) {
+            cw_block *block = function->blocks.items[i];
+            bool is_early = block->last->op == CW_OP_TRAP &&
+                            block->predecessors.items[0] == forest.anchors[i] &&
+                            block->predecessors.count == 1;
+            if (is_early == (round == 0)) {
+                CW_PUSH(arena, children[forest.anchors[i]->id], block);
+            }
+        }
     }
     cw_block_list work = {0};
     CW_PUSH(arena, work, cw_entry_of(function));

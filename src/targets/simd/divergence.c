@@ -48,16 +48,20 @@ static void follow_branch(analysis *self, const cw_block *origin)
     CW_EACH (successor, origin->successors) {
         send(self, *successor, (*successor)->id + 1);
     }
+    /* Lanes that trap end the launch, but those that return leave the others to go on without them.
+     */
+    bool some_returned = false;
     for (uint32_t id = origin->id + 1; self->outstanding; id++) {
         uint32_t label = self->labels[id];
         if (!label) {
             continue;
         }
         self->labels[id] = 0;
-        if (--self->outstanding == 0) {
+        if (--self->outstanding == 0 && !some_returned) {
             break;
         }
         self->result.blocks[id].partial = true;
+        some_returned |= self->function->blocks.items[id]->last->op == CW_OP_RETURN;
         CW_EACH (successor, self->function->blocks.items[id]->successors) {
             if ((*successor)->id > id) {
                 send(self, *successor, label);

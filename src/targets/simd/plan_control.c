@@ -98,11 +98,14 @@ static void find_whole_blocks(cw_plan *plan)
     }
     while (work.count) {
         const cw_block *block = CW_POP(work);
-        CW_EACH (successor, block->successors) {
-            if (!after_split[(*successor)->id]) {
-                after_split[(*successor)->id] = true;
-                plan->blocks[(*successor)->id].whole = false;
-                CW_PUSH(plan->arena, work, *successor);
+        const cw_block_list *onward[] = {&block->successors, &plan->blocks[block->id].deferred};
+        for (size_t i = 0; i < CW_COUNT_OF(onward); i++) {
+            CW_EACH (next, *onward[i]) {
+                if (!after_split[(*next)->id]) {
+                    after_split[(*next)->id] = true;
+                    plan->blocks[(*next)->id].whole = false;
+                    CW_PUSH(plan->arena, work, *next);
+                }
             }
         }
     }
