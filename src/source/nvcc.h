@@ -20,7 +20,7 @@ void cw_nvcc_add_linker_flag(cw_nvcc_job *job, const char *flag, const char *val
 /* Adds the flags that link to libptxrt, and let the program find it. */
 cw_status cw_nvcc_add_runtime(cw_nvcc_job *job, cw_diagnostic *diagnostic);
 
-/* Calls `work` while the scratch folder exists. It is removed even if a signal ends the job. */
+/* Calls `work` while the scratch folder exists. It is removed even after a Ctrl-C. */
 typedef cw_status cw_nvcc_work(cw_nvcc_job *job, void *context, cw_diagnostic *diagnostic);
 cw_status cw_nvcc_with_scratch(cw_nvcc_job *job, cw_nvcc_work *work, void *context,
                                cw_diagnostic *diagnostic);

@@ -90,7 +90,7 @@ static void live_allocations_never_overlap(void **state)
         size_t size = 1 + ((size_t)rand_r(&seed) % ((size_t)1 << (rand_r(&seed) % 23)));
         char *data = allocate(size);
         for (size_t i = 0; i < CW_COUNT_OF(live); i++) {
-            assert_true(i == slot || data >= live[i].data + live[i].size ||
+            assert_true(i == slot || !live[i].data || data >= live[i].data + live[i].size ||
                         data + size <= live[i].data);
         }
         live[slot].data = data;
