@@ -104,6 +104,9 @@ typedef enum {
 /* Why `trap` ends the launch. */
 typedef enum { CW_TRAP_EXPLICIT, CW_TRAP_STACK_OVERFLOW, CW_TRAP_BAD_CALL } cw_trap;
 
+/* Why a thread pauses: it waits for another, or memory is best walked by taking turns. */
+typedef enum { CW_PAUSE_WAIT, CW_PAUSE_TURN } cw_pause;
+
 /* Bits of `dot4`'s immediate. */
 enum { CW_DOT_FIRST_SIGNED = 1, CW_DOT_SECOND_SIGNED = 2 };
 
@@ -269,8 +272,8 @@ enum {
     X(ATOMIC,          "atomic",          "T:aT",   CW_ACCESS | CW_EFFECT | CW_HAS_COMBINE) \
     X(COMPARE_SWAP,    "compare_swap",    "I:aII",  CW_ACCESS | CW_EFFECT) \
     X(FENCE,           "fence",           "-:",     CW_HAS_ORDER | CW_EFFECT) \
-    /* A hint that the thread is waiting for another. */ \
-    X(PAUSE,           "pause",           "-:",     CW_EFFECT) \
+    /* A hint that other threads should run now. The immediate is a cw_pause. */ \
+    X(PAUSE,           "pause",           "-:",     CW_EFFECT | CW_HAS_IMMEDIATE) \
     \
     /* \
      * The sources are the barrier's number and how many threads take part: 0 for all that have \
@@ -295,6 +298,11 @@ enum {
     X(WARP_REDUCE,     "warp_reduce",     "w:ww",   CW_COLLECTIVE | CW_HAS_COMBINE) \
     /* This lane, and whichever others of the warp happen to be here with it. */ \
     X(ACTIVE_LANES,    "active_lanes",    "w:",     CW_EFFECT) \
+    /* \
+     * The integer comparison that the immediate names, except that it may also be false when it \
+     * should be true. Lanes that run in step get one answer, so a branch on it keeps them together. \
+     */ \
+    X(ALL_COMPARE,     "all_compare",     "b:II",   CW_HAS_IMMEDIATE) \
     \
     /* Calls the function of that number. The result is the function's, and may be void. */ \
     X(CALL,            "call",            "t:t*",   CW_EFFECT | CW_HAS_IMMEDIATE) \
@@ -330,6 +338,11 @@ extern const cw_op_info cw_op_table[CW_OP_COUNT];
 static inline bool cw_op_is(cw_op op, unsigned flags)
 {
     return (cw_op_table[op].flags & flags) != 0;
+}
+
+static inline bool cw_is_barrier(cw_op op)
+{
+    return op == CW_OP_BARRIER || op == CW_OP_BARRIER_COUNT || op == CW_OP_BARRIER_ARRIVE;
 }
 
 static inline unsigned cw_type_bits(cw_type type)

@@ -4,6 +4,7 @@
  */
 #include "devices/cpu/block.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -17,7 +18,15 @@
 enum { GRANULE = 64 << 10, SPARE_COUNT = 256 };
 _Static_assert((int)CW_SIMD_WINDOW_MARGIN <= GRANULE, "a window's margins must be mapped");
 
-static _Atomic(cw_cpu_block *) spares[SPARE_COUNT];
+typedef struct {
+    alignas(64) pthread_mutex_t lock;
+    cw_cpu_block *blocks;
+    uint32_t count;
+} spare_list;
+
+/* By worker, so that a block's memory stays in the cache of the core that last used it. */
+static spare_list spares[SPARE_COUNT] = {
+    [0 ... SPARE_COUNT - 1] = {.lock = PTHREAD_MUTEX_INITIALIZER}};
 
 static cw_dim3 block_index(const cw_cpu_block *block)
 {
@@ -183,7 +192,14 @@ static void describe_launch(cw_simd_block *abi, const cw_cpu_grid *grid, uint32_
 
 cw_cpu_block *cw_cpu_block_acquire(cw_cpu_grid *grid, uint32_t worker, cw_cpu_recovery *recovery)
 {
-    cw_cpu_block *block = atomic_exchange(&spares[worker % SPARE_COUNT], NULL);
+    spare_list *list = &spares[worker % SPARE_COUNT];
+    pthread_mutex_lock(&list->lock);
+    cw_cpu_block *block = list->blocks;
+    if (block) {
+        list->blocks = block->next;
+        list->count--;
+    }
+    pthread_mutex_unlock(&list->lock);
     block = block ? block : create();
     if (!block) {
         return NULL;
@@ -204,8 +220,16 @@ cw_cpu_block *cw_cpu_block_acquire(cw_cpu_grid *grid, uint32_t worker, cw_cpu_re
 
 void cw_cpu_block_release(cw_cpu_block *block, uint32_t worker)
 {
-    cw_cpu_block *none = NULL;
-    if (!atomic_compare_exchange_strong(&spares[worker % SPARE_COUNT], &none, block)) {
+    spare_list *list = &spares[worker % SPARE_COUNT];
+    pthread_mutex_lock(&list->lock);
+    bool is_kept = list->count < CW_CPU_SPARE_BLOCKS;
+    if (is_kept) {
+        block->next = list->blocks;
+        list->blocks = block;
+        list->count++;
+    }
+    pthread_mutex_unlock(&list->lock);
+    if (!is_kept) {
         destroy(block);
     }
 }

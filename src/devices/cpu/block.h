@@ -56,6 +56,9 @@ typedef struct cw_cpu_block {
 
 /* block.c */
 
+/* How many blocks' memory is kept for each worker between launches. */
+enum { CW_CPU_SPARE_BLOCKS = 32 };
+
 /* Memory for a block of that grid, or NULL. A worker gets the same again when it can. */
 cw_cpu_block *cw_cpu_block_acquire(cw_cpu_grid *grid, uint32_t worker, cw_cpu_recovery *recovery);
 void cw_cpu_block_release(cw_cpu_block *block, uint32_t worker);
@@ -67,7 +70,7 @@ void cw_cpu_block_report(const cw_cpu_block *block, cw_status status, const char
 /* scheduler.c */
 
 void cw_cpu_start_groups(cw_cpu_block *block);
-/* Runs the block to its end and returns true, or for a while if it is spinning. */
+/* Runs the block to its end and returns true, or for a while if it spins or takes turns. */
 bool cw_cpu_run_groups(cw_cpu_block *block);
 void cw_cpu_wait_at(cw_simd_block *abi, cw_simd_group *group, uint32_t mask, uint32_t resume,
                     cw_op op, cw_combine combine);

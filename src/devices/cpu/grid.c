@@ -15,6 +15,7 @@
 enum {
     SHARES = 8,          /* a worker takes this fraction of its part of what is left */
     MAX_RESIDENT = 1024, /* spinning blocks of one worker */
+    INTERLEAVED_THREADS = 4096,
     STALL_NANOSECONDS = 200000,
 };
 
@@ -58,7 +59,8 @@ static void run_range(cw_cpu_block *block, uint64_t first, uint64_t count)
         }
         if (grid->code->layout.group_size) {
             cw_cpu_start_groups(block);
-            cw_cpu_run_groups(block);
+            while (!cw_cpu_run_groups(block)) {
+            }
         } else {
             grid->code->entry(&block->abi);
         }
@@ -158,6 +160,46 @@ static void run_in_turns(worker *self)
     }
 }
 
+/* Neighbouring blocks advance through a grid-stride loop together, so memory is walked in order. */
+static void run_interleaved(worker *self)
+{
+    cw_cpu_grid *grid = self->grid;
+    uint64_t wanted = CW_MIN(INTERLEAVED_THREADS / grid->thread_count, CW_CPU_SPARE_BLOCKS);
+    wanted = CW_MIN(wanted, grid->block_count / grid->worker_count / 2 + 1);
+    while (self->block_count < wanted && add_block(self)) {
+    }
+    uint64_t first;
+    for (uint64_t count; !has_failed(grid) && (count = claim(grid, self->block_count, &first));) {
+        cw_cpu_block *running[CW_CPU_SPARE_BLOCKS];
+        cw_cpu_block *block = self->blocks;
+        for (uint64_t i = 0; i < count; i++, block = block->next) {
+            place_block(block, first + i);
+            cw_cpu_start_groups(block);
+            running[i] = block;
+        }
+        while (count && !has_failed(grid)) {
+            uint64_t unfinished = 0;
+            for (uint64_t i = 0; i < count; i++) {
+                self->running = running[unfinished] = running[i];
+                unfinished += !cw_cpu_run_groups(running[i]);
+            }
+            count = unfinished;
+        }
+    }
+}
+
+static void run_blocks(worker *self)
+{
+    const cw_simd_layout *layout = &self->grid->code->layout;
+    if (layout->may_spin) {
+        run_in_turns(self);
+    } else if (layout->interleaves) {
+        run_interleaved(self);
+    } else {
+        run_in_ranges(self);
+    }
+}
+
 static void run_guarded(worker *self)
 {
     int outcome = sigsetjmp(self->recovery.jump, false);
@@ -170,7 +212,7 @@ static void run_guarded(worker *self)
                             self->recovery.address ? problem : "null or wild address");
     } else if (outcome == 0) {
         self->recovery.in_kernel = true;
-        (self->grid->code->layout.may_spin ? run_in_turns : run_in_ranges)(self);
+        run_blocks(self);
         self->recovery.in_kernel = false;
     }
 }

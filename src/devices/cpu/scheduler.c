@@ -68,19 +68,10 @@ static uint32_t isolate(cw_cpu_block *block, uint32_t index, uint32_t mask)
     return fresh;
 }
 
-static bool is_barrier(cw_op op)
-{
-    return op == CW_OP_BARRIER || op == CW_OP_BARRIER_COUNT || op == CW_OP_BARRIER_ARRIVE;
-}
-
 void cw_cpu_wait_at(cw_simd_block *abi, cw_simd_group *group, uint32_t mask, uint32_t resume,
                     cw_op op, cw_combine combine)
 {
     cw_cpu_block *block = (cw_cpu_block *)abi;
-    if (!block->has_waited) {
-        block->has_waited = true;
-        memset(block->barriers, 0, sizeof block->barriers);
-    }
     uint32_t index = isolate(
         block,
         (uint32_t)((size_t)((char *)group - abi->groups) / block->grid->code->layout.group_size),
@@ -99,7 +90,7 @@ void cw_cpu_wait_at(cw_simd_block *abi, cw_simd_group *group, uint32_t mask, uin
                 abi->operands[source][lane];
         }
     }
-    if (is_barrier(op)) {
+    if (cw_is_barrier(op)) {
         uint64_t number = abi->operands[0][cw_trailing_zeros(mask)];
         wait->expected = (uint32_t)abi->operands[1][cw_trailing_zeros(mask)];
         wait->barrier = wait->expected ? (uint32_t)number : WHOLE_BLOCK;
@@ -129,9 +120,10 @@ static uint32_t lanes_waiting_like(const cw_cpu_block *block, const warp_groups 
     uint32_t lanes = 0;
     for (uint32_t i = 0; i < warp->count; i++) {
         const cw_cpu_wait *other = &block->waits[warp->groups[i]];
-        bool same = is_barrier(wait->op) ? is_barrier(other->op) &&
-                                               other->barrier == wait->barrier && !other->arrived
-                                         : other->op == wait->op && other->combine == wait->combine;
+        bool same =
+            cw_is_barrier(wait->op)
+                ? cw_is_barrier(other->op) && other->barrier == wait->barrier && !other->arrived
+                : other->op == wait->op && other->combine == wait->combine;
         lanes |= same && is_held(block, warp->groups[i])
                      ? lanes_of(group_at(block, warp->groups[i]))
                      : 0;
@@ -199,7 +191,7 @@ static void open_barrier(cw_cpu_block *block, uint32_t number)
 static void arrive_at_barrier(cw_cpu_block *block, const warp_groups *warp)
 {
     cw_cpu_wait first = block->waits[warp->groups[0]];
-    if (!is_barrier(first.op) ||
+    if (!cw_is_barrier(first.op) ||
         lanes_waiting_like(block, warp, &first) != block->abi.live_lanes[warp->number]) {
         return;
     }
@@ -232,6 +224,8 @@ static bool sort_groups(cw_cpu_block *block, warp_groups *warps)
         if (group->state == CW_GROUP_READY) {
             group->state = CW_GROUP_HELD;
             block->waits[index] = (cw_cpu_wait){.op = CW_OP_BARRIER, .barrier = WHOLE_BLOCK};
+        } else if (group->state == CW_GROUP_TURNED) {
+            group->state = CW_GROUP_READY;
         } else if (group->state == CW_GROUP_HELD && block->waits[index].op == CW_OP_PAUSE) {
             group->state = CW_GROUP_READY;
             spinning = true;
@@ -255,6 +249,10 @@ static bool schedule(cw_cpu_block *block)
         warps[number].count = 0;
         live_warps |= (uint32_t)(number < warp_count && block->abi.live_lanes[number]) << number;
     }
+    if (!block->has_waited) {
+        block->has_waited = true;
+        memset(block->barriers, 0, sizeof block->barriers);
+    }
     bool spinning = sort_groups(block, warps);
     for (uint32_t number = 0; number < warp_count; number++) {
         if (warps[number].count) {
@@ -275,8 +273,9 @@ bool cw_cpu_run_groups(cw_cpu_block *block)
 {
     for (unsigned turns = 0; turns < TURNS;) {
         block->grid->code->entry(&block->abi);
-        if (!block->abi.scheduled) {
-            return true;
+        bool is_mixed = block->abi.scheduled || (block->abi.turned && block->abi.at_barrier);
+        if (!is_mixed) {
+            return !block->abi.turned;
         }
         turns += schedule(block);
         bool ready = false;

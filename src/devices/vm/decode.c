@@ -44,7 +44,8 @@ static cw_vm_action action_of(const cw_instruction *instruction)
     case CW_OP_CONSTANT:
     case CW_OP_UNDEFINED: return CW_VM_CONSTANT;
     case CW_OP_BITCAST: return CW_VM_COPY;
-    case CW_OP_SELECT: return CW_VM_INTEGER;
+    case CW_OP_SELECT:
+    case CW_OP_ALL_COMPARE: return CW_VM_INTEGER;
     case CW_OP_LOAD: return CW_VM_LOAD;
     case CW_OP_STORE: return CW_VM_STORE;
     case CW_OP_SPECIAL:
@@ -191,6 +192,7 @@ static void add_instruction(decoder *self, const cw_instruction *instruction)
     case CW_OP_LOAD:
         add_operation(self, instruction)->result = index > 1 ? CW_VM_SLOT_COMPONENTS : slot;
         break;
+    case CW_OP_ALL_COMPARE: add_operation(self, instruction)->op = (cw_op)index; break;
     case CW_OP_CALL:
     case CW_OP_CALL_INDIRECT: add_call(self, instruction); break;
     case CW_OP_JUMP:

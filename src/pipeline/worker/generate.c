@@ -20,7 +20,7 @@
  */
 static const char passes[] =
     "function(mem2reg,sccp,early-cse<memssa>,simplifycfg,adce),always-inline,"
-    "function(instsimplify,simplifycfg,loop-mssa(licm),early-cse,adce)";
+    "function(instsimplify,simplifycfg,loop-mssa(licm),early-cse,adce,sink)";
 
 static LLVMTargetMachineRef machine;
 static char *triple;

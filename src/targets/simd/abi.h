@@ -20,13 +20,16 @@ enum { CW_SIMD_WINDOW_MARGIN = 4096 };
 
 typedef struct {
     uint32_t width;
-    uint32_t group_size; /* bytes, with the saved values; 0 if no thread ever waits */
-    uint32_t local_size; /* bytes of local memory for each thread */
-    uint32_t may_spin;   /* whether a thread may wait in a loop for another */
+    uint32_t group_size;  /* bytes, with the saved values; 0 if no thread ever waits */
+    uint32_t local_size;  /* bytes of local memory for each thread */
+    uint32_t may_spin;    /* whether a thread may wait in a loop for another */
+    uint32_t interleaves; /* whether neighbouring blocks do best to take turns */
+    uint32_t rival_width; /* worth timing against `width`, or 0 */
 } cw_simd_layout;
 
 typedef enum {
-    CW_GROUP_READY, /* runs in the next pass */
+    CW_GROUP_READY,  /* runs in the next pass */
+    CW_GROUP_TURNED, /* so does this, but it is not at a barrier */
     CW_GROUP_FINISHED,
     CW_GROUP_HELD, /* by the scheduler */
 } cw_simd_group_state;
@@ -52,7 +55,9 @@ struct cw_simd_block {
     char *local;
     char *groups;
     uint32_t group_count;
-    uint32_t at_barrier; /* a group has stopped at a barrier for all threads, and is ready again */
+    /* What happened in the last pass. */
+    uint32_t at_barrier; /* a group stopped at a barrier for all threads, and is ready again */
+    uint32_t turned;     /* a group stopped to give the others their turn */
     uint32_t scheduled;  /* the scheduler holds a group, and so decides after each pass */
     uint32_t live_lanes[CW_WARP_SIZE]; /* by warp */
 
@@ -76,7 +81,7 @@ struct cw_simd_block {
 
 /*
  * Runs each ready group until it finishes or waits. It repeats that while barriers for all threads
- * are the only waits, so unless it sets `scheduled` the block is done.
+ * are the only waits, so unless it sets `turned` or `scheduled` the block is done.
  */
 typedef void cw_simd_entry(cw_simd_block *block);
 

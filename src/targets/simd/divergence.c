@@ -11,6 +11,7 @@ typedef struct {
     cw_divergence result;
     cw_bounds bounds;
     unsigned width;
+    const bool *agreeing;
     bool *loop_diverges; /* by header id */
     /* By block id: the block, plus one, that the lanes due here last parted or met in. */
     uint32_t *labels;
@@ -104,6 +105,7 @@ static bool update_block(analysis *self, const cw_block *block)
         }
     }
     if (block->last->op == CW_OP_BRANCH && !self->result.blocks[block->id].diverges &&
+        !(self->agreeing && self->agreeing[block->id]) &&
         !cw_shape_is_uniform(&shapes[cw_source(block->last, 0)->id])) {
         follow_branch(self, block);
         changed = true;
@@ -111,17 +113,18 @@ static bool update_block(analysis *self, const cw_block *block)
     return changed;
 }
 
-cw_divergence cw_find_divergence(cw_arena *arena, const cw_function *function,
-                                 const cw_loop_forest *forest, const cw_special_limits *limits,
-                                 unsigned width)
+cw_divergence cw_find_divergence(const cw_divergence_request *request)
 {
+    cw_arena *arena = request->arena;
+    const cw_function *function = request->function;
     analysis self = {
         .function = function,
-        .forest = forest,
+        .forest = request->forest,
+        .agreeing = request->agreeing,
         .result.shapes = CW_NEW_ARRAY(arena, cw_shape, function->value_count),
         .result.blocks = CW_NEW_ARRAY(arena, cw_block_divergence, function->blocks.count),
-        .bounds = {.arena = arena, .limits = limits},
-        .width = width,
+        .bounds = {.arena = arena, .limits = request->limits},
+        .width = request->width,
         .loop_diverges = CW_NEW_ARRAY(arena, bool, function->blocks.count),
         .labels = CW_NEW_ARRAY(arena, uint32_t, function->blocks.count),
     };

@@ -15,9 +15,16 @@ typedef struct {
     cw_block_divergence *blocks; /* by block id */
 } cw_divergence;
 
-/* The function's loops are normalised and closed. */
-cw_divergence cw_find_divergence(cw_arena *arena, const cw_function *function,
-                                 const cw_loop_forest *forest, const cw_special_limits *limits,
-                                 unsigned width);
+typedef struct {
+    cw_arena *arena;
+    const cw_function *function; /* its loops are normalised and closed */
+    const cw_loop_forest *forest;
+    const cw_special_limits *limits;
+    unsigned width;
+    const bool
+        *agreeing; /* by block id, or NULL: branches to take for uniform, to see what that gains */
+} cw_divergence_request;
+
+cw_divergence cw_find_divergence(const cw_divergence_request *request);
 
 #endif

@@ -58,21 +58,8 @@ cw_llvm_value cw_no_wrap(cw_emitter *self, const cw_instruction *access)
         bool is_signed = term->extension == CW_TERM_SIGNED;
         for (unsigned first = 0; first < self->width && term->extension != CW_TERM_PLAIN;
              first += shape->segment) {
-            unsigned lowest = first;
-            int64_t span = 0;
-            for (unsigned lane = first; lane < first + shape->segment; lane++) {
-                lowest = cw_shape_distance(shape, lowest, lane) < 0 ? lane : lowest;
-            }
-            for (unsigned lane = first; lane < first + shape->segment; lane++) {
-                span = CW_MAX(span, cw_shape_distance(shape, lowest, lane));
-            }
-            if (span) {
-                uint64_t limit = cw_low_bits(shape->bits - (unsigned)is_signed) - (uint64_t)span;
-                cw_llvm_value fits =
-                    cw_llvm_compare_constant(self->out, is_signed ? "sle" : "ule",
-                                             cw_lane_value(self, term->value, lowest), limit);
-                all = all.name ? cw_llvm_binary(self->out, "and", all, fits) : fits;
-            }
+            all = cw_both(self, all,
+                          cw_range_of(self, term->value, first, shape->segment, is_signed).no_wrap);
         }
     }
     return all;

@@ -63,70 +63,9 @@ static bool combines_bits(const cw_emitter *self, const cw_instruction *instruct
     return false;
 }
 
-/* Whether the value counts up from lane to lane, and is aligned so that it cannot wrap. */
-static bool is_counter(const cw_shape *shape)
-{
-    bool aligned = shape->zeros >= cw_trailing_zeros(shape->segment);
-    for (unsigned lane = 0; lane < shape->width; lane += shape->segment) {
-        aligned &= shape->offsets[lane] % shape->segment == 0;
-    }
-    return aligned && cw_shape_has_stride(shape, 1) && !cw_shape_is_varying(shape);
-}
-
-/* The bits of the lanes in which `counter < limit`, or `<=`. They are a run from the first. */
-static cw_llvm_value count_lanes_below(cw_emitter *self, const cw_value *counter,
-                                       const cw_value *limit, bool is_signed, bool inclusive)
-{
-    cw_llvm_writer *out = self->out;
-    unsigned segment = CW_MIN(cw_shape_of(self->plan, counter)->segment,
-                              cw_shape_flat_segment(cw_shape_of(self->plan, limit)));
-    cw_llvm_value bits = cw_word(self, 0);
-    for (unsigned lane = 0; lane < self->width; lane += segment) {
-        cw_llvm_value first = cw_lane_value(self, counter, lane);
-        cw_llvm_value end = cw_lane_value(self, limit, lane);
-        cw_llvm_value room = cw_llvm_binary(out, "sub", end, first);
-        room = cw_llvm_intrinsic(
-            out, "umin",
-            CW_LLVM_ARGUMENTS(room, cw_llvm_constant(out, room.type, segment - inclusive)));
-        cw_llvm_value beyond = cw_llvm_binary(
-            out, "shl", cw_llvm_constant(out, CW_LLVM_I64, inclusive ? ~UINT64_C(1) : UINT64_MAX),
-            cw_llvm_resize(out, room, 64, false));
-        cw_llvm_value run =
-            cw_llvm_resize(out, cw_llvm_binary_constant(out, "xor", beyond, UINT64_MAX), 32, false);
-        run = cw_llvm_select(out, cw_llvm_compare(out, is_signed ? "sle" : "ule", first, end), run,
-                             cw_word(self, 0));
-        bits = cw_llvm_binary(out, "or", bits, cw_llvm_binary_constant(out, "shl", run, lane));
-    }
-    return bits;
-}
-
-/* `i < n` is the commonest condition of all, and needs no vector. Gives no name for others. */
-static cw_llvm_value compare_counter(cw_emitter *self, const cw_instruction *instruction)
-{
-    cw_op op = instruction->op;
-    if (op != CW_OP_LT_S && op != CW_OP_LT_U && op != CW_OP_LE_S && op != CW_OP_LE_U) {
-        return (cw_llvm_value){0};
-    }
-    bool is_signed = op == CW_OP_LT_S || op == CW_OP_LE_S;
-    bool inclusive = op == CW_OP_LE_S || op == CW_OP_LE_U;
-    for (uint32_t side = 0; side < 2; side++) {
-        const cw_value *counter = cw_source(instruction, side);
-        const cw_value *limit = cw_source(instruction, 1 - side);
-        if (is_counter(cw_shape_of(self->plan, counter)) &&
-            cw_shape_flat_segment(cw_shape_of(self->plan, limit)) >= CW_MIN_SEGMENT) {
-            /* limit < counter is the opposite of counter <= limit. */
-            cw_llvm_value bits =
-                count_lanes_below(self, counter, limit, is_signed, inclusive != side);
-            return side ? cw_llvm_binary_constant(self->out, "xor", bits, cw_low_bits(self->width))
-                        : bits;
-        }
-    }
-    return (cw_llvm_value){0};
-}
-
 static cw_forms operate_on_vectors(cw_emitter *self, const cw_instruction *instruction)
 {
-    cw_llvm_value sources[3];
+    cw_llvm_value sources[3] = {0};
     if (is_wide_division(instruction)) {
         return (cw_forms){.vector = operate_by_lane(self, instruction)};
     }
@@ -135,7 +74,7 @@ static cw_forms operate_on_vectors(cw_emitter *self, const cw_instruction *instr
         sources[1] = cw_bits_value(self, cw_source(instruction, 1));
         return (cw_forms){.bits = operate(self, instruction, sources)};
     }
-    cw_llvm_value bits = compare_counter(self, instruction);
+    cw_llvm_value bits = cw_compare_counter(self, instruction);
     if (bits.name) {
         return (cw_forms){.bits = bits};
     }
@@ -157,7 +96,7 @@ void cw_emit_arithmetic(cw_emitter *self, const cw_instruction *instruction)
     }
     for (unsigned lane = 0; lane < self->width && !cw_shape_is_varying(shape);
          lane += shape->segment) {
-        cw_llvm_value sources[3];
+        cw_llvm_value sources[3] = {0};
         for (uint32_t i = 0; i < instruction->sources.count; i++) {
             sources[i] = cw_lane_value(self, cw_source(instruction, i), lane);
         }

@@ -150,7 +150,9 @@ static void emit_branch(cw_emitter *self, const cw_value *condition)
     }
     cw_llvm_label true_edge = cw_llvm_new_label(out);
     cw_llvm_label false_edge = cw_llvm_new_label(out);
-    cw_llvm_branch(out, cw_lane_value(self, condition, 0), true_edge, false_edge);
+    bool is_likely = self->plan->is_rare[if_false->id] && !self->plan->is_rare[self->block->id];
+    (is_likely ? cw_llvm_branch_likely : cw_llvm_branch)(out, cw_lane_value(self, condition, 0),
+                                                         true_edge, false_edge);
     cw_llvm_begin(out, true_edge);
     take_edge(self, if_true);
     cw_llvm_begin(out, false_edge);
@@ -198,6 +200,7 @@ static void emit_instruction(cw_emitter *self, const cw_instruction *instruction
     uint64_t immediate = instruction->attributes.immediate;
     switch (instruction->op) {
     case CW_OP_PHI: emit_phi(self, instruction); break;
+    case CW_OP_ALL_COMPARE: cw_emit_all_compare(self, instruction); break;
     case CW_OP_LOAD: cw_emit_load(self, instruction); break;
     case CW_OP_COMPONENT: cw_define(self, instruction, &self->components[immediate]); break;
     case CW_OP_STORE: cw_emit_store(self, instruction); break;

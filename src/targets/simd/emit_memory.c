@@ -337,11 +337,9 @@ static cw_llvm_label end_side(const access *self, const choice *fork, cw_llvm_la
 /* Adds to a condition, which may have no name, that all lanes are active. */
 static cw_llvm_value and_full(const access *self, cw_llvm_value condition)
 {
-    if (self->emitter->is_full) {
-        return condition;
-    }
-    cw_llvm_value full = cw_mask_is_full(self->emitter);
-    return condition.name ? cw_llvm_binary(self->out, "and", condition, full) : full;
+    return self->emitter->is_full
+               ? condition
+               : cw_both(self->emitter, condition, cw_mask_is_full(self->emitter));
 }
 
 static void load_checked_runs(const access *self, cw_llvm_value *vectors)

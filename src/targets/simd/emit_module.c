@@ -104,12 +104,13 @@ static void emit_passes(cw_emitter *self)
     cw_llvm_jump(out, "pass");
     cw_llvm_begin(out, "pass");
     cw_llvm_store(out, cw_word(self, false), CW_IN_BLOCK(self, at_barrier));
+    cw_llvm_store(out, cw_word(self, false), CW_IN_BLOCK(self, turned));
     cw_llvm_value count = cw_llvm_load(out, CW_LLVM_I32, CW_IN_BLOCK(self, group_count));
 
     cw_llvm_value index = begin_loop(out);
     self->group = cw_llvm_index(out, groups, index, self->plan->layout.group_size);
     cw_llvm_value state = cw_llvm_load(out, CW_LLVM_I32, CW_IN_GROUP(self, state));
-    cw_llvm_branch_likely(out, cw_llvm_compare_constant(out, "eq", state, CW_GROUP_READY), "run",
+    cw_llvm_branch_likely(out, cw_llvm_compare_constant(out, "ule", state, CW_GROUP_TURNED), "run",
                           "step");
     cw_llvm_begin(out, "run");
     cw_llvm_store(out, cw_word(self, CW_GROUP_FINISHED), CW_IN_GROUP(self, state));
@@ -120,6 +121,8 @@ static void emit_passes(cw_emitter *self)
 
     cw_llvm_value at_barrier = cw_llvm_load(out, CW_LLVM_I32, CW_IN_BLOCK(self, at_barrier));
     cw_llvm_value scheduled = cw_llvm_load(out, CW_LLVM_I32, CW_IN_BLOCK(self, scheduled));
+    scheduled = cw_llvm_binary(out, "or", scheduled,
+                               cw_llvm_load(out, CW_LLVM_I32, CW_IN_BLOCK(self, turned)));
     cw_llvm_branch(out, cw_llvm_compare(out, "ugt", at_barrier, scheduled), "pass", "end");
     cw_llvm_begin(out, "end");
 }
@@ -161,10 +164,13 @@ void cw_emit_module(const cw_plan *plan, cw_text *llvm)
     };
     emit_group_function(&self, llvm);
     emit_entry_point(&self, llvm);
-    const cw_simd_layout *layout = &plan->layout;
-    cw_text_format(llvm, "@%s = constant [4 x i32] [i32 %u, i32 %u, i32 %u, i32 %u]\n\n%s\n",
-                   CW_SIMD_LAYOUT_SYMBOL, layout->width, layout->group_size, layout->local_size,
-                   layout->may_spin, cw_text_string(&out.declarations));
+    uint64_t fields[sizeof plan->layout / sizeof(uint32_t)] = {0};
+    for (size_t i = 0; i < CW_COUNT_OF(fields); i++) {
+        fields[i] = ((const uint32_t *)&plan->layout)[i];
+    }
+    cw_text_format(llvm, "@%s = constant %s\n\n%s\n", CW_SIMD_LAYOUT_SYMBOL,
+                   cw_llvm_table(&out, cw_llvm_integer(32, CW_COUNT_OF(fields)), fields).text,
+                   cw_text_string(&out.declarations));
     /* Address 0 must fault when it is used, and not let LLVM drop the access. */
     cw_text_format(
         llvm,

@@ -101,36 +101,47 @@ static void add_waiting_path(cw_emitter *self, const cw_instruction *instruction
     }
 }
 
-void cw_emit_barrier(cw_emitter *self, const cw_instruction *barrier)
+/* A group that stops whole needs no scheduler: it is simply ready for the next pass. */
+static void stop_until_next_pass(cw_emitter *self, const cw_instruction *instruction,
+                                 uint32_t resume)
 {
     cw_llvm_writer *out = self->out;
-    const cw_value *count = cw_source(barrier, 1);
-    uint32_t resume = ++self->resume_count;
-    if (barrier->op == CW_OP_BARRIER && cw_is_constant(count) && count->attributes.immediate == 0) {
-        /* A group that comes whole is simply ready for the next pass. */
-        cw_llvm_label split = NULL;
-        if (!self->plan->blocks[self->block->id].whole) {
-            split = branch_off(
-                self, cw_llvm_compare(out, "eq", self->mask,
-                                      cw_llvm_load(out, CW_LLVM_I32, CW_IN_GROUP(self, mask))));
-        }
-        cw_llvm_store(out, cw_word(self, CW_GROUP_READY), CW_IN_GROUP(self, state));
-        cw_llvm_store(out, cw_word(self, resume), CW_IN_GROUP(self, resume));
-        cw_llvm_store(out, cw_word(self, true), CW_IN_BLOCK(self, at_barrier));
-        cw_llvm_jump(out, "done");
-        if (split) {
-            cw_llvm_begin(out, split);
-            wait_for_scheduler(self, barrier, resume);
-        }
-    } else {
-        wait_for_scheduler(self, barrier, resume);
+    bool is_turn = instruction->op == CW_OP_PAUSE;
+    cw_llvm_label split = NULL;
+    if (!self->plan->blocks[self->block->id].whole) {
+        split = branch_off(
+            self, cw_llvm_compare(out, "eq", self->mask,
+                                  cw_llvm_load(out, CW_LLVM_I32, CW_IN_GROUP(self, mask))));
     }
-    begin_resumed(self, resume);
+    cw_llvm_store(out, cw_word(self, is_turn ? CW_GROUP_TURNED : CW_GROUP_READY),
+                  CW_IN_GROUP(self, state));
+    cw_llvm_store(out, cw_word(self, resume), CW_IN_GROUP(self, resume));
+    cw_llvm_store(out, cw_word(self, true),
+                  is_turn ? CW_IN_BLOCK(self, turned) : CW_IN_BLOCK(self, at_barrier));
+    cw_llvm_jump(out, "done");
+    if (split) {
+        cw_llvm_begin(out, split);
+        wait_for_scheduler(self, instruction, resume);
+    }
+}
+
+void cw_emit_barrier(cw_emitter *self, const cw_instruction *barrier)
+{
+    const cw_value *count = cw_source(barrier, 1);
+    bool is_plain =
+        barrier->op == CW_OP_BARRIER && cw_is_constant(count) && count->attributes.immediate == 0;
+    (is_plain ? stop_until_next_pass : wait_for_scheduler)(self, barrier, ++self->resume_count);
+    begin_resumed(self, self->resume_count);
     define_result(self, barrier, read_results(self, barrier, CW_IN_GROUP(self, results)));
 }
 
 void cw_emit_pause(cw_emitter *self, const cw_instruction *pause)
 {
+    if (pause->attributes.immediate == CW_PAUSE_TURN) {
+        stop_until_next_pass(self, pause, ++self->resume_count);
+        begin_resumed(self, self->resume_count);
+        return;
+    }
     cw_llvm_writer *out = self->out;
     cw_llvm_value turns =
         cw_add_variable(self, CW_LLVM_I32, cw_arena_format(out->arena, "%%turns%u", pause->id));

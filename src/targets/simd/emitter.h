@@ -122,6 +122,22 @@ void cw_write_lane(cw_emitter *self, const cw_lane_operand *results, cw_llvm_val
 /* The results as a vector, or as a scalar if there is one lane. */
 cw_llvm_value cw_collect(cw_emitter *self, const cw_lane_operand *results);
 
+/* emit_compare.c */
+
+/* The ends of some lanes of a segment, as long as they do not straddle a wrap. */
+typedef struct {
+    unsigned lowest;
+    unsigned highest;
+    cw_llvm_value no_wrap; /* without a name if they cannot */
+} cw_lane_range;
+
+cw_lane_range cw_range_of(cw_emitter *self, const cw_value *value, unsigned first, unsigned count,
+                          bool is_signed);
+/* Joins two conditions, of which one without a name is true. */
+cw_llvm_value cw_both(cw_emitter *self, cw_llvm_value a, cw_llvm_value b);
+/* The bits of a comparison such as `i < n`. It gives no name for any other instruction. */
+cw_llvm_value cw_compare_counter(cw_emitter *self, const cw_instruction *instruction);
+
 /* emit_address.c */
 
 /* The address of a lane, if no term wraps in its segment. */
@@ -150,8 +166,9 @@ static inline bool cw_is_private(const cw_instruction *access)
 /* Instructions, by kind. */
 
 void cw_emit_arithmetic(cw_emitter *self, const cw_instruction *instruction);
-void cw_emit_load(cw_emitter *self, const cw_instruction *load);
-void cw_emit_store(cw_emitter *self, const cw_instruction *store);
+void cw_emit_all_compare(cw_emitter *self, const cw_instruction *all);
+void cw_emit_load(cw_emitter *emitter, const cw_instruction *load);
+void cw_emit_store(cw_emitter *emitter, const cw_instruction *store);
 void cw_emit_atomic(cw_emitter *self, const cw_instruction *atomic);
 void cw_emit_fence(cw_emitter *self, const cw_instruction *fence);
 void cw_emit_service(cw_emitter *self, const cw_instruction *service);

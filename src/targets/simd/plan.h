@@ -73,6 +73,7 @@ typedef struct {
     cw_divergence divergence;
     cw_simd_layout layout;
     cw_block_plan *blocks; /* by id */
+    bool *is_rare;         /* by block id: it runs only when a speculation fails */
     cw_value_plan *values; /* by id */
 } cw_plan;
 
@@ -94,6 +95,14 @@ const cw_block *cw_next_block(const cw_plan *plan, const cw_block *block, const 
 
 cw_span cw_span_of_run(const cw_instruction *access, const cw_access_plan *plan,
                        unsigned first_lane);
+
+typedef struct {
+    unsigned best;
+    unsigned rival; /* a width that may well be faster after all, or 0 */
+} cw_width_choice;
+
+/* Judges by a finished plan for 32 lanes. */
+cw_width_choice cw_choose_width(const cw_plan *plan, bool has_call_stack);
 
 /* Writes the LLVM module. */
 void cw_emit_module(const cw_plan *plan, cw_text *llvm);

@@ -79,7 +79,8 @@ static unsigned find_distances(const cw_plan *plan, const cw_access_plan *access
 {
     unsigned segment = plan->layout.width;
     for (uint32_t i = 0; i < access->term_count; i++) {
-        segment = CW_MIN(segment, cw_shape_of(plan, access->terms[i].value)->segment);
+        const cw_shape *shape = cw_shape_of(plan, access->terms[i].value);
+        segment = cw_shape_is_compact(shape) ? CW_MIN(segment, shape->segment) : 1;
     }
     for (unsigned lane = 0; lane < plan->layout.width; lane++) {
         uint64_t sum = 0;
@@ -87,10 +88,6 @@ static unsigned find_distances(const cw_plan *plan, const cw_access_plan *access
             const cw_term *term = &access->terms[i];
             const cw_shape *shape = cw_shape_of(plan, term->value);
             int64_t distance = cw_shape_distance(shape, lane - lane % shape->segment, lane);
-            int64_t limit = INT64_C(1) << (shape->bits - 3);
-            if (distance > limit || distance < -limit) {
-                return 1;
-            }
             sum += (uint64_t)distance * term->scale;
         }
         distances[lane] = (int64_t)sum;

@@ -4,17 +4,12 @@
  */
 #include "targets/simd/plan.h"
 
-static bool is_barrier(cw_op op)
-{
-    return op == CW_OP_BARRIER || op == CW_OP_BARRIER_COUNT || op == CW_OP_BARRIER_ARRIVE;
-}
-
 bool cw_may_wait(const cw_plan *plan, const cw_instruction *instruction)
 {
     if (cw_op_is(instruction->op, CW_WARP_WIDE)) {
         return !plan->blocks[instruction->block->id].whole || plan->layout.width != CW_WARP_SIZE;
     }
-    return is_barrier(instruction->op) || instruction->op == CW_OP_PAUSE;
+    return cw_is_barrier(instruction->op) || instruction->op == CW_OP_PAUSE;
 }
 
 const cw_block *cw_next_block(const cw_plan *plan, const cw_block *block, const cw_block *target)
@@ -111,8 +106,42 @@ static void find_whole_blocks(cw_plan *plan)
     }
 }
 
+static bool asks_for_agreement(const cw_value *condition)
+{
+    while (condition->op == CW_OP_AND || condition->op == CW_OP_OR) {
+        condition = cw_source(condition, 1);
+    }
+    return condition->op == CW_OP_ALL_COMPARE;
+}
+
+static bool asks_again(const cw_block *block)
+{
+    /* Leaving a loop puts an exit block in between. */
+    block = block->last->op == CW_OP_JUMP ? block->successors.items[0] : block;
+    return block->last->op == CW_OP_BRANCH && asks_for_agreement(cw_source(block->last, 0));
+}
+
+/* A speculation asks twice, and what follows two refusals is rare until other paths join it. */
+static void find_rare_blocks(cw_plan *plan)
+{
+    plan->is_rare = CW_NEW_ARRAY(plan->arena, bool, plan->function->blocks.count);
+    for (uint32_t id = 1; id < plan->function->blocks.count; id++) {
+        const cw_block *block = plan->function->blocks.items[id];
+        plan->is_rare[id] = true;
+        CW_EACH (predecessor, block->predecessors) {
+            const cw_instruction *last = (*predecessor)->last;
+            bool refused = last->op == CW_OP_BRANCH &&
+                           (*predecessor)->successors.items[1] == block &&
+                           asks_for_agreement(cw_source(last, 0)) && !asks_again(block);
+            plan->is_rare[id] &=
+                (*predecessor)->id > id || plan->is_rare[(*predecessor)->id] || refused;
+        }
+    }
+}
+
 void cw_plan_control(cw_plan *plan)
 {
+    find_rare_blocks(plan);
     plan->blocks = CW_NEW_ARRAY(plan->arena, cw_block_plan, plan->function->blocks.count);
     for (bool changed = true; changed;) {
         changed = false;

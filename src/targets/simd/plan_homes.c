@@ -121,7 +121,8 @@ static void count_waits(finder *self, const cw_block *block)
         if (cw_may_wait(self->plan, instruction)) {
             self->block_waits[block->id]++;
             self->plan->layout.group_size = sizeof(cw_simd_group);
-            self->plan->layout.may_spin |= instruction->op == CW_OP_PAUSE;
+            self->plan->layout.may_spin |= instruction->op == CW_OP_PAUSE &&
+                                           instruction->attributes.immediate == CW_PAUSE_WAIT;
         }
         if (cw_has_effect(instruction)) {
             need(self, instruction);

@@ -24,7 +24,10 @@ void cw_mark_wait_loops(cw_function *function, const cw_loop_forest *forest);
 bool cw_split_address_phis(cw_function *function, const cw_loop_forest *forest,
                            const cw_divergence *divergence);
 
-/* Lanes for a kernel that has no calls left. */
-unsigned cw_choose_width(const cw_function *function, cw_stack_layout stack);
+typedef enum { CW_STRIDE_NONE, CW_STRIDE_BLOCK, CW_STRIDE_GRID } cw_stride;
+
+/* Makes the groups take turns in loops that stride through memory. Returns the widest stride. */
+cw_stride cw_mark_stride_loops(cw_function *function, const cw_loop_forest *forest,
+                               const cw_divergence *divergence, uint32_t threads);
 
 #endif

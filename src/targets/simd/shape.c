@@ -29,6 +29,18 @@ bool cw_shape_has_stride(const cw_shape *shape, int64_t stride)
     return !cw_shape_is_varying(shape);
 }
 
+bool cw_shape_is_compact(const cw_shape *shape)
+{
+    int64_t limit = shape->bits > 3 ? INT64_C(1) << (shape->bits - 3) : 0;
+    for (unsigned lane = 0; lane < shape->width; lane++) {
+        int64_t distance = cw_shape_distance(shape, lane - lane % shape->segment, lane);
+        if (distance > limit || distance < -limit) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static unsigned offset_alignment(const cw_shape *shape)
 {
     uint64_t all = 0;
@@ -337,6 +349,7 @@ static cw_shape shape_of_impure(const cw_value *value, const cw_shape *const *so
     switch (value->op) {
     case CW_OP_LOAD:
     case CW_OP_COMPONENT: return shape_of_function(value, sources);
+    case CW_OP_ALL_COMPARE: return flat(width, width);
     case CW_OP_SHUFFLE: return flat(width, uniform && cw_shape_is_uniform(sources[2]) ? width : 1);
     case CW_OP_BALLOT:
     case CW_OP_WARP_REDUCE:

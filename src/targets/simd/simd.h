@@ -15,7 +15,7 @@ typedef struct {
 } cw_simd_options;
 
 /* Call it under cw_arena_guard(). It does not change the program. */
-cw_status cw_simd_compile(cw_arena *arena, const cw_program *program,
-                          const cw_simd_options *options, cw_text *llvm, cw_diagnostic *diagnostic);
+cw_status cw_simd_compile(cw_arena *arena, const cw_program *source, const cw_simd_options *options,
+                          cw_text *llvm, cw_diagnostic *diagnostic);
 
 #endif

@@ -74,7 +74,7 @@ void cw_mark_wait_loops(cw_function *function, const cw_loop_forest *forest)
     CW_EACH (loop, forest->loops) {
         if (is_wait_loop(&self, *loop)) {
             cw_builder builder = cw_builder_before((*loop)->latch->last);
-            cw_leaf(&builder, CW_OP_PAUSE, CW_VOID, 0);
+            cw_leaf(&builder, CW_OP_PAUSE, CW_VOID, CW_PAUSE_WAIT);
         }
     }
     CW_EACH (hint, hints) {

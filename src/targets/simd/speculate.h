@@ -1,0 +1,27 @@
+/*
+ * The unmasked path. A bounds test or a counting loop diverges as far as analysis can tell, but in
+ * nearly every warp its lanes agree. Such a branch first asks whether they do. The code beyond then
+ * runs with no mask and keeps its indexes structured, and a copy of it serves the warps that
+ * differ.
+ */
+#ifndef CW_TARGETS_SIMD_SPECULATE_H
+#define CW_TARGETS_SIMD_SPECULATE_H
+
+#include "targets/simd/divergence.h"
+
+/* Blocks to copy, from some branches up to the block where the copy joins the original again. */
+typedef struct {
+    cw_block_list branches;
+    bool *holds; /* by block id */
+} cw_region;
+
+typedef CW_ARRAY(cw_region) cw_region_list;
+
+/* `request` describes the function, and `known` is what analysis finds without speculation. */
+cw_region_list cw_choose_regions(const cw_divergence_request *request, const cw_divergence *known);
+
+/* The result is the same whatever the regions are. It leaves the loops to be normalised again. */
+void cw_copy_regions(cw_function *function, const cw_loop_forest *forest,
+                     const cw_region_list *regions);
+
+#endif
