@@ -68,7 +68,10 @@ static const char *signature_problem(const cw_instruction *instruction)
         if (!fits_letter(instruction, *letter, (*source)->type, &bound)) {
             return "has a source of the wrong type";
         }
-        if (*letter == 'I' && bound == CW_I1 && !takes_i1(instruction->op)) {
+        if (*letter == 'I' && bound == CW_I1 &&
+            !takes_i1(instruction->op == CW_OP_ALL_COMPARE
+                          ? (cw_op)instruction->attributes.immediate
+                          : instruction->op)) {
             return "does not take an i1";
         }
         letter += letter[1] != '*';
