@@ -14,6 +14,9 @@ static const char *const integers[] = {
     "mad.<lo|lo|hi>.<s32|u32> $W, $w, $v, $W;",
     "mad.lo.s32 $W, $W, <3|33|0x01000193>, $w;",
     "<mul.hi|div|rem|min|max>.<s32|u32> $W, $w, $v;",
+    "<div|rem>.<s32|u32> $W, $W, $u;",
+    "shr.<s32|u32> t0, $u, <8|20|29|31>; <div|rem>.<s32|u32> $W, <$W|$W|gid|$y>, t0;",
+    "dp4a.<s32|u32>.<s32|u32> $W, $W, <$W|$u|0x01010101|0x80808080|0xffffffff>, <0|$W>;",
     "<and|or|xor>.b32 $W, $w, $v;",
     "<shl.b32|shr.u32|shr.s32> $W, $w, <$k|$k|lane|$w>;",
     "<not.b32|neg.s32|abs.s32|popc.b32|clz.b32|brev.b32|bfind.u32|bfind.s32> $W, $w;",
@@ -34,6 +37,8 @@ STATEMENT_FROM_TABLE(cw_fuzz_integer, integers)
 static const char *const mixed_widths[] = {
     "<add.s64|sub.s64|mul.lo.s64|xor.b64|and.b64|or.b64> $L, $l, <$l|$l|$k|0x123456789abcdef>;",
     "<mul.hi|div|rem|min|max>.<s64|u64> $L, $l, <$l|$k|-1>;",
+    "cvt.<s64.s32|u64.u32> a0, <$u|threads>; <div|rem>.<s64|u64> $L, $l, a0;",
+    "cvt.<s64.s32|u64.u32> a0, $u; cvt.u64.u32 a1, <gid|$W>; <div|rem>.<s64|u64> $L, a1, a0;",
     "<shl.b64|shr.u64|shr.s64> $L, $l, <$k|63|64|id|$w>;",
     "mad.wide.<s32|u32> $L, $w, $v, $l;",
     "mul.wide.<s16|u16> $W, $h, $h;",

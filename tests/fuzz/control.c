@@ -219,6 +219,28 @@ void cw_fuzz_pointer_loop(cw_fuzz_writer *writer, const cw_fuzz_statement *state
     }
 }
 
+/* A 32-bit index steps by a uniform amount, as in a product of matrices. */
+void cw_fuzz_index_loop(cw_fuzz_writer *writer, const cw_fuzz_statement *statement)
+{
+    loop self;
+    if (!open_loop(writer, statement->level, &self)) {
+        return;
+    }
+    cw_arena *arena = writer->text.arena;
+    uint32_t depth = self.scope.depth;
+    write_trip_count(writer, &self, statement->level);
+    cw_fuzz_write_index(writer);
+    cw_fuzz_emit(writer, "mov.b32 k%u, x;", depth);
+    self.before_body = cw_arena_format(
+        arena, "mad.wide.s32 a0, k%u, 4, source; ld.global.u32 t0, [a0]; add.s32 $W, $W, t0;",
+        depth);
+    self.after_body = cw_arena_format(
+        arena, "and.b32 t0, $u, 255; <add|add|sub>.s32 k%u, k%u, <t0|t0|$k|threads|total>;", depth,
+        depth);
+    write_loop(writer, &self, statement->bodies[0]);
+    cw_fuzz_emit(writer, "<|add.s32 $W, $W, k%u;>", depth);
+}
+
 void cw_fuzz_grid_stride_loop(cw_fuzz_writer *writer, const cw_fuzz_statement *statement)
 {
     loop self;

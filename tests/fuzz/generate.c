@@ -15,6 +15,7 @@ static const cw_fuzz_kind kinds[] = {
     {cw_fuzz_loop, CW_FUZZ_FREE, 1, 11, 75},
     {cw_fuzz_irreducible_loop, CW_FUZZ_FREE, 2, 4, 15},
     {cw_fuzz_pointer_loop, CW_FUZZ_FREE, 1, 3, 35},
+    {cw_fuzz_index_loop, CW_FUZZ_FREE, 1, 3, 30},
     {cw_fuzz_grid_stride_loop, CW_FUZZ_FREE, 1, 3, 35},
     {cw_fuzz_break, CW_FUZZ_FREE, 0, 20, 70},
     {cw_fuzz_exit, CW_FUZZ_FREE, 0, 3, 35},
@@ -32,7 +33,17 @@ static const cw_fuzz_kind kinds[] = {
     {cw_fuzz_warp_exchange, CW_FUZZ_WARP, 0, 4, 20},
     {cw_fuzz_atomic, CW_FUZZ_FREE, 0, 5, 35},
     {cw_fuzz_lock, CW_FUZZ_FREE, 0, 4, 15},
+    {cw_fuzz_assertion, CW_FUZZ_FREE, 0, 5, 25},
+    {cw_fuzz_stencil, CW_FUZZ_FREE, 0, 5, 25},
+    {cw_fuzz_records, CW_FUZZ_FREE, 0, 5, 25},
+    {cw_fuzz_narrow_gather, CW_FUZZ_FREE, 0, 5, 25},
+    {cw_fuzz_stream, CW_FUZZ_FREE, 0, 5, 30},
+    {cw_fuzz_network, CW_FUZZ_BLOCK, 0, 8, 25},
+    {cw_fuzz_transpose, CW_FUZZ_BLOCK, 0, 6, 15},
 };
+
+/* This one stands only at the start of the entry. */
+static const cw_fuzz_kind guard = {cw_fuzz_guard, CW_FUZZ_BLOCK, 0, 0, 25};
 
 static const cw_dim3 usual_blocks[] = {
     {256, 1, 1}, {256, 1, 1}, {128, 1, 1}, {64, 1, 1}, {32, 1, 1}, {16, 16, 1}, {32, 8, 1},
@@ -153,10 +164,18 @@ cw_fuzz_kernel cw_fuzz_generate(cw_arena *arena, uint32_t seed)
     }
     for (; self.function < CW_FUZZ_FUNCTION_COUNT; self.function++) {
         bool is_entry = self.function == CW_FUZZ_ENTRY;
+        /* Some optimisations apply only to a kernel that does little. */
+        bool is_short = !is_entry || cw_random_chance(&self.random, 25);
         self.statements_left =
-            is_entry ? 8 + cw_random_below(&self.random, 32) : 2 + cw_random_below(&self.random, 6);
+            is_short ? 2 + cw_random_below(&self.random, 6) : 8 + cw_random_below(&self.random, 32);
         kernel.functions[self.function] =
             draw_body(&self, (place){cw_fuzz_level_of_function(self.function), 0, !is_entry});
+    }
+    if (cw_random_chance(&self.random, guard.percent)) {
+        cw_fuzz_statement *first = CW_NEW(arena, cw_fuzz_statement);
+        *first = (cw_fuzz_statement){
+            .kind = &guard, .seed = seed, .next = kernel.functions[CW_FUZZ_ENTRY]};
+        kernel.functions[CW_FUZZ_ENTRY] = first;
     }
     return kernel;
 }

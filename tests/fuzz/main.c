@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "devices/cpu/cpu.h"
 #include "devices/host.h"
 #include "fuzz/trial.h"
 
@@ -14,7 +15,8 @@ enum { MISUSE = 2, FILE_MODE = 0666 };
 
 static const char usage[] =
     "usage: fuzz [options]\n"
-    "  --device NAME   compare this device with the vm: cpu (the default), or vm-descending\n"
+    "  --device NAME   compare this device with the vm: cpu (the default), cpu-1, cpu-8,\n"
+    "                  cpu-16 or cpu-32 (with that many lanes), or vm-descending\n"
     "  --seed N        start at this seed (default 1)\n"
     "  --count N       try this many kernels (default 100)\n"
     "  --jobs N        try this many at once (default: one a core)\n"
@@ -186,6 +188,40 @@ static void print_kernel(uint32_t seed)
     cw_arena_destroy(arena);
 }
 
+static uint32_t forced_width;
+
+static cw_status load_with_width(const cw_program *program, cw_device_kernel **kernel,
+                                 cw_diagnostic *diagnostic)
+{
+    CW_TRY(cw_cpu_device.load(program, kernel, diagnostic));
+    cw_cpu_force_width(*kernel, forced_width);
+    return CW_OK;
+}
+
+static bool find_device(const char *name, const cw_device **device)
+{
+    static const struct {
+        const char *name;
+        uint32_t width;
+    } widths[] = {{"cpu-1", 1}, {"cpu-8", 8}, {"cpu-16", 16}, {"cpu-32", 32}};
+    static cw_device forced;
+    for (size_t i = 0; i < CW_COUNT_OF(widths); i++) {
+        if (strcmp(name, widths[i].name) == 0) {
+            forced_width = widths[i].width;
+            forced = cw_cpu_device;
+            forced.load = load_with_width;
+            *device = &forced;
+            return true;
+        }
+    }
+    if (strcmp(name, "vm-descending") == 0) {
+        *device = cw_fuzz_descending_vm();
+        return true;
+    }
+    cw_diagnostic diagnostic;
+    return report(cw_find_device(name, device, &diagnostic), &diagnostic);
+}
+
 int main(int count, char **arguments)
 {
     options chosen = {
@@ -198,10 +234,8 @@ int main(int count, char **arguments)
         print_kernel(chosen.seed);
         return EXIT_SUCCESS;
     }
-    cw_diagnostic diagnostic;
-    cw_fuzz_subject subject = {cw_fuzz_descending_vm(), chosen.timeout};
-    if (strcmp(chosen.device, "vm-descending") != 0 &&
-        !report(cw_find_device(chosen.device, &subject.device, &diagnostic), &diagnostic)) {
+    cw_fuzz_subject subject = {.seconds = chosen.timeout};
+    if (!find_device(chosen.device, &subject.device)) {
         return MISUSE;
     }
     return run_with_own_cache(&chosen, subject) ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -7,8 +7,8 @@ enum { LARGEST_STATIC_SHARED = 48 << 10 };
 static bool has_exit(const cw_fuzz_statement *statement)
 {
     for (; statement; statement = statement->next) {
-        if (statement->kind->write == cw_fuzz_exit || has_exit(statement->bodies[0]) ||
-            has_exit(statement->bodies[1])) {
+        if (statement->kind->write == cw_fuzz_exit || statement->kind->write == cw_fuzz_guard ||
+            has_exit(statement->bodies[0]) || has_exit(statement->bodies[1])) {
             return true;
         }
     }
@@ -49,13 +49,14 @@ static void write_declarations(cw_fuzz_writer *writer)
 {
     cw_text_format(&writer->text,
                    "    .reg .b32 salt, given, depth, tx, ty, tz, id, gid, lane, warp, block;\n"
-                   "    .reg .b32 threads, total, x, t<4>, i<%d>, n<%d>, m<%d>;\n"
+                   "    .reg .b32 threads, total, x, t<4>, i<%d>, n<%d>, m<%d>, k<%d>;\n"
                    "    .reg .b64 source, sink, a<4>, c<%d>;\n"
                    "    .reg .b16 s<4>;\n"
                    "    .reg .f32 g<4>;\n"
                    "    .reg .f64 e<2>;\n"
                    "    .reg .pred q<4>;\n",
-                   CW_FUZZ_MAX_DEPTH, CW_FUZZ_MAX_DEPTH, CW_FUZZ_MAX_DEPTH, CW_FUZZ_MAX_DEPTH);
+                   CW_FUZZ_MAX_DEPTH, CW_FUZZ_MAX_DEPTH, CW_FUZZ_MAX_DEPTH, CW_FUZZ_MAX_DEPTH,
+                   CW_FUZZ_MAX_DEPTH);
     cw_fuzz_declare_variables(writer);
 }
 

@@ -3,6 +3,9 @@
 
 #include "fuzz/writer.h"
 
+/* Sets t0 to a power of two below 256, which most often is uniform. */
+#define ONE_BIT "and.b32 t0, <$u|$u|$i>, 7; shl.b32 t0, 1, t0;"
+
 static const char *const block_conditions[] = {
     "and.b32 t0, $u, <1|2|4|3>; setp.<eq|ne>.u32 q0, t0, 0;",
     "setp.<eq|ne|lt|le|gt|ge>.<s32|u32> q0, $u, <$u|$k|$K>;",
@@ -29,6 +32,13 @@ static const char *const lane_conditions[] = {
     "setp.<lt|ge|ltu|geu|ne|equ|nan>.f32 q0, $f, <$f|0f00000000|0f41200000>;",
     "<mov|not>.pred q0, $p;",
     "setp.<lt|ge>.u32 q1, tx, $k; setp.<lt|ge>.<and|or|xor>.u32 q0, <ty|lane>, <1|3|20>, q1;",
+    CW_FUZZ_NEAR_TOTAL "setp.<lt|lt|ge>.<s32|u32> q0, gid, t0;",
+    CW_FUZZ_NEAR_TOTAL "add.s32 t1, gid, <$k|$i|-1>; setp.<lt|le|ge>.<s32|u32> q0, t1, t0;",
+    CW_FUZZ_NEAR_TOTAL "add.s32 t1, gid, <1|-1|-33>; setp.ge.s32 q1, t1, 0;"
+                       "setp.lt.and.s32 q0, t1, t0, q1;",
+    ONE_BIT "and.b32 t0, <id|gid|tx>, t0; setp.<eq|ne>.u32 q0, t0, 0;",
+    ONE_BIT "xor.b32 t0, id, t0; setp.<gt|le>.<s32|u32> q0, t0, <id|id|threads>;",
+    "<and|xor>.b32 t0, gid, $u; setp.<eq|lt|gt>.<s32|u32> q0, t0, <gid|0|$u>;",
     /* These wrap round in the middle of a warp. */
     "sub.s32 t0, id, $k; setp.<lt|ge>.u32 q0, t0, <$k|40>;",
     "add.s32 t0, id, <0x7ffffff0|0x7fffffd5>; setp.<lt|gt>.s32 q0, t0, <0|$K>;",
@@ -64,6 +74,11 @@ static const char *const unsigned_indexes[] = {
     "sub.s32 x, total, <gid|id>;",
     "xor.b32 x, <gid|id>, $k;",
     "and.b32 t0, $u, 63; <add.s32|xor.b32|or.b32> x, id, t0;",
+    ONE_BIT "<xor|xor|and|or>.b32 x, <gid|id|tx>, t0;",
+    ONE_BIT "sub.s32 t0, t0, 1; <xor|and>.b32 x, <gid|id>, t0;",
+    ONE_BIT "sub.s32 t0, t0, 1; and.b32 t1, id, t0; shl.b32 x, id, 1; sub.s32 x, x, t1;",
+    "and.b32 x, <gid|id>, $u;",
+    "and.b32 t0, $u, 63; add.s32 t0, t0, 1; <div|rem>.<u32|s32> x, <gid|id>, t0;",
     "mad.lo.s32 x, ty, <16|32|33|40>, tx;",
     "and.b32 t0, $u, 63; and.b32 t1, $i, 7; add.s32 t1, t1, ty; mad.lo.s32 x, t1, t0, tx;",
     "mad.lo.s32 x, tx, <16|17|32>, ty;",
@@ -119,6 +134,8 @@ static const char *const own_indexes[] = {
     "mad.lo.s32 x, x, <2|3|4>, <0|1>;",
     "sub.s32 x, t2, x;",
     "xor.b32 x, x, <$k|255>;",
+    "and.b32 t0, salt, 7; shl.b32 t0, 1, t0; xor.b32 x, x, t0;",
+    "and.b32 t0, salt, 255; xor.b32 x, x, t0;",
     "mov.u32 t0, %ntid.x; add.s32 t0, t0, <0|1|3>; mad.lo.s32 x, t1, t0, tx;",
     "mad.lo.s32 x, tx, t3, t1;",
     "mul.lo.s32 t0, x, <5|77|201>; and.b32 t0, t0, 255; and.b32 x, x, -256; or.b32 x, x, t0;",

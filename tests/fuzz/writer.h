@@ -77,8 +77,8 @@ struct cw_fuzz_writer {
  * These registers never change: source and sink (the buffers), salt (the seed), tx, ty, tz, id (in
  * the block), gid (in the grid), lane, warp, block, threads (in a block) and total.
  * These are scratch, within one statement: x, t0-t3 (b32), a0-a3 (b64), s0-s3 (b16), g0-g3 (f32),
- * e0-e1 (f64) and q0-q3 (predicates). Each depth has a counter i, a bound n, a mask m and a pointer
- * c.
+ * e0-e1 (f64) and q0-q3 (predicates). Each depth has a counter i, a bound n, a mask m, an index k
+ * and a pointer c.
  */
 void cw_fuzz_emit(cw_fuzz_writer *writer, const char *format, ...) CW_PRINTF(2, 3);
 #define CW_FUZZ_EMIT_ONE(writer, table) \
@@ -88,6 +88,10 @@ void cw_fuzz_emit(cw_fuzz_writer *writer, const char *format, ...) CW_PRINTF(2, 
 #define CW_FUZZ_TIDY_F32(r) "setp.nan.f32 q3, " r ", " r "; selp.f32 " r ", 0f7FC00000, " r ", q3;"
 #define CW_FUZZ_TIDY_F64(r) \
     "setp.nan.f64 q3, " r ", " r "; selp.f64 " r ", 0d7FF8000000000000, " r ", q3;"
+
+/* Sets t0 to a bound that leaves out the last few threads of the grid. */
+#define CW_FUZZ_NEAR_TOTAL \
+    "rem.u32 t0, salt, <7|41|70>; min.u32 t0, t0, total; sub.s32 t0, total, t0;"
 
 uint32_t cw_fuzz_new_label(cw_fuzz_writer *writer);
 void cw_fuzz_place_label(cw_fuzz_writer *writer, uint32_t label);
@@ -132,10 +136,14 @@ cw_fuzz_write_statement cw_fuzz_integer, cw_fuzz_mixed_widths, cw_fuzz_float, cw
     cw_fuzz_uniform, cw_fuzz_index_arithmetic;
 /* control.c */
 cw_fuzz_write_statement cw_fuzz_if, cw_fuzz_region, cw_fuzz_loop, cw_fuzz_irreducible_loop,
-    cw_fuzz_pointer_loop, cw_fuzz_grid_stride_loop, cw_fuzz_break, cw_fuzz_exit, cw_fuzz_call;
+    cw_fuzz_pointer_loop, cw_fuzz_index_loop, cw_fuzz_grid_stride_loop, cw_fuzz_break, cw_fuzz_exit,
+    cw_fuzz_call;
 /* memory.c */
 cw_fuzz_write_statement cw_fuzz_load, cw_fuzz_wrapping_load, cw_fuzz_store, cw_fuzz_local,
     cw_fuzz_generic, cw_fuzz_shared, cw_fuzz_phase;
+/* idioms.c */
+cw_fuzz_write_statement cw_fuzz_guard, cw_fuzz_assertion, cw_fuzz_stencil, cw_fuzz_records,
+    cw_fuzz_narrow_gather, cw_fuzz_stream, cw_fuzz_network, cw_fuzz_transpose;
 /* cooperation.c */
 cw_fuzz_write_statement cw_fuzz_barrier, cw_fuzz_shuffle, cw_fuzz_vote, cw_fuzz_warp_exchange,
     cw_fuzz_atomic, cw_fuzz_lock;
