@@ -243,6 +243,9 @@ static const char *particular_problem(const cw_instruction *instruction)
     case CW_OP_ATOMIC:
     case CW_OP_COMPARE_SWAP: return access_problem(instruction);
     case CW_OP_COMPONENT: return component_problem(instruction);
+    case CW_OP_ALL_COMPARE:
+        return require(attributes->immediate >= CW_OP_EQ && attributes->immediate <= CW_OP_LE_U,
+                       "names no integer comparison");
     case CW_OP_MATCH:
         return require(is_word_or_long(cw_source(instruction, 1)->type), "needs an i32 or an i64");
     case CW_OP_WARP_REDUCE:

@@ -20,7 +20,9 @@
  */
 static const char passes[] =
     "function(mem2reg,sccp,early-cse<memssa>,simplifycfg,adce),always-inline,"
-    "function(instsimplify,simplifycfg,loop-mssa(licm),early-cse,adce,sink)";
+    "function(instsimplify,simplifycfg,loop-mssa(licm),"
+    "loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound;full-unroll-max=0>,"
+    "simplifycfg,early-cse,adce,sink)";
 
 static LLVMTargetMachineRef machine;
 static char *triple;

@@ -127,6 +127,9 @@ void cw_llvm_branch(cw_llvm_writer *out, cw_llvm_value condition, cw_llvm_label 
 /* The same, with the hint that the condition nearly always holds. */
 void cw_llvm_branch_likely(cw_llvm_writer *out, cw_llvm_value condition, cw_llvm_label if_true,
                            cw_llvm_label if_false);
+/* The branch at the end of a loop that LLVM is to unroll that many times. */
+void cw_llvm_repeat_unrolled(cw_llvm_writer *out, cw_llvm_value condition, cw_llvm_label head,
+                             cw_llvm_label after, unsigned times);
 cw_llvm_value cw_llvm_phi(cw_llvm_writer *out, cw_llvm_value a, cw_llvm_label from_a,
                           cw_llvm_value b, cw_llvm_label from_b);
 

@@ -337,6 +337,17 @@ void cw_llvm_branch_likely(cw_llvm_writer *out, cw_llvm_value condition, cw_llvm
                  condition.text, if_true, if_false);
 }
 
+void cw_llvm_repeat_unrolled(cw_llvm_writer *out, cw_llvm_value condition, cw_llvm_label head,
+                             cw_llvm_label after, unsigned times)
+{
+    uint32_t node = out->next_name++;
+    cw_text_format(&out->declarations,
+                   "!%u = distinct !{!%u, !{!\"llvm.loop.unroll.count\", i32 %u}}\n", node, node,
+                   times);
+    cw_llvm_line(out, "br %s, label %%%s, label %%%s, !llvm.loop !%u", condition.text, head, after,
+                 node);
+}
+
 cw_llvm_value cw_llvm_phi(cw_llvm_writer *out, cw_llvm_value a, cw_llvm_label from_a,
                           cw_llvm_value b, cw_llvm_label from_b)
 {

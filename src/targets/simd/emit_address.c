@@ -6,10 +6,12 @@ static const cw_access_plan *plan_of(const cw_emitter *self, const cw_instructio
     return self->plan->values[access->id].access;
 }
 
-/* An offset into a window is signed, since an idle first lane may lie just before the window. */
-static cw_llvm_value widen_term(cw_emitter *self, const cw_term *term, cw_llvm_value value)
+/* A term's share of the address, in the address's own width. */
+static cw_llvm_value widen_term(cw_emitter *self, const cw_instruction *access, const cw_term *term,
+                                cw_llvm_value value)
 {
-    value = cw_llvm_resize(self->out, value, 64, term->extension != CW_TERM_UNSIGNED);
+    value = cw_llvm_resize(self->out, value, cw_is_private(access) ? 32 : 64,
+                           term->extension != CW_TERM_UNSIGNED);
     return term->scale == 1 ? value : cw_llvm_binary_constant(self->out, "mul", value, term->scale);
 }
 
@@ -23,7 +25,9 @@ static cw_llvm_value to_pointer(cw_emitter *self, const cw_instruction *access, 
                                 uint64_t extra)
 {
     cw_llvm_writer *out = self->out;
-    sum = sum.name ? sum : cw_llvm_constant(out, CW_LLVM_I64, 0);
+    /* An offset into a window is signed, since an idle first lane may lie just before the window.
+     */
+    sum = sum.name ? cw_llvm_resize(out, sum, 64, true) : cw_llvm_constant(out, CW_LLVM_I64, 0);
     cw_llvm_value pointer =
         cw_is_private(access)
             ? cw_llvm_index(out, self->windows[access->attributes.space], sum, 1)
@@ -40,9 +44,14 @@ cw_llvm_value cw_address_at(cw_emitter *self, const cw_instruction *access, unsi
     for (uint32_t i = 0; i < plan->term_count; i++) {
         const cw_term *term = &plan->terms[i];
         const cw_shape *shape = cw_shape_of(self->plan, term->value);
-        unsigned first = lane - lane % shape->segment;
-        sum =
-            accumulate(self, sum, widen_term(self, term, cw_lane_value(self, term->value, first)));
+        unsigned first = term->flip ? lane : lane - lane % shape->segment;
+        cw_llvm_value value = cw_lane_value(self, term->value, first);
+        if (term->flip) {
+            cw_llvm_value high = cw_llvm_binary_constant(
+                self->out, "and", cw_lane_value(self, term->flip, 0), 0 - (uint64_t)CW_FLIP_RUN);
+            value = cw_llvm_binary(self->out, "xor", value, high);
+        }
+        sum = accumulate(self, sum, widen_term(self, access, term, value));
         extra += (uint64_t)cw_shape_distance(shape, first, lane) * term->scale;
     }
     return to_pointer(self, access, sum, extra);
@@ -78,15 +87,15 @@ cw_llvm_value cw_address_vector(cw_emitter *self, const cw_instruction *access, 
     cw_llvm_value base = {0};
     for (const cw_term *term = plan->terms; term < plan->terms + plan->term_count; term++) {
         if (term != moving) {
-            base =
-                accumulate(self, base, widen_term(self, term, cw_lane_value(self, term->value, 0)));
+            base = accumulate(self, base,
+                              widen_term(self, access, term, cw_lane_value(self, term->value, 0)));
         }
     }
     const cw_shape *shape = cw_shape_of(self->plan, moving->value);
     cw_llvm_value index = cw_vector_value(self, moving->value);
     if (shape->bits == 64 || moving->scale > INT32_MAX) {
         return cw_llvm_index(out, to_pointer(self, access, base, extra),
-                             widen_term(self, moving, index), 1);
+                             widen_term(self, access, moving, index), 1);
     }
     /* Gathers take signed 32-bit indexes, so an unsigned one is counted from the middle. */
     uint64_t bias =
@@ -112,9 +121,12 @@ cw_llvm_value cw_read_address(cw_emitter *self, const cw_lane_address *address, 
     const cw_access_plan *plan = plan_of(self, address->access);
     cw_llvm_value sum = {0};
     for (uint32_t i = 0; i < plan->term_count; i++) {
-        sum = accumulate(
-            self, sum,
-            widen_term(self, &plan->terms[i], cw_read_lane(self, &address->terms[i], lane)));
+        const cw_term *term = &plan->terms[i];
+        cw_llvm_value value = cw_read_lane(self, &address->terms[i], lane);
+        if (term->flip) {
+            value = cw_llvm_binary(self->out, "xor", value, cw_lane_value(self, term->flip, 0));
+        }
+        sum = accumulate(self, sum, widen_term(self, address->access, term, value));
     }
     return to_pointer(self, address->access, sum, 0);
 }

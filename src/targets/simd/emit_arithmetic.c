@@ -39,7 +39,7 @@ static cw_llvm_value operate_by_lane(cw_emitter *self, const cw_instruction *ins
     cw_lane_operand a = cw_spread(self, cw_source(instruction, 0));
     cw_lane_operand b = cw_spread(self, cw_source(instruction, 1));
     cw_lane_operand results = cw_lane_results(self, a.type);
-    cw_lane_loop loop = cw_begin_lanes(self, self->mask);
+    cw_lane_loop loop = cw_begin_lanes(self);
     cw_llvm_value sources[2];
     sources[0] = cw_read_lane(self, &a, loop.lane);
     sources[1] = cw_read_lane(self, &b, loop.lane);

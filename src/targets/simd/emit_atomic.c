@@ -146,7 +146,7 @@ static void apply_together(cw_emitter *self, const cw_instruction *atomic,
         self, results->type, cw_arena_format(self->plan->arena, "%%copy%u", atomic->id));
     update change = begin_update(self, atomic, pointer);
     cw_llvm_store(self->out, change.old, copy);
-    cw_lane_loop loop = cw_begin_lanes(self, self->mask);
+    cw_lane_loop loop = cw_begin_lanes(self);
     cw_llvm_value old = cw_llvm_load(self->out, results->type, copy);
     cw_llvm_value value = cw_read_lane(self, &operand, loop.lane);
     cw_llvm_store(self->out, combine(self, atomic, pointer, old, &value), copy);
@@ -166,7 +166,7 @@ static void apply_by_lane(cw_emitter *self, const cw_instruction *atomic,
     for (uint32_t i = 0; i < count; i++) {
         operands[i] = cw_spread(self, cw_source(atomic, 1 + i));
     }
-    cw_lane_loop loop = cw_begin_lanes(self, self->mask);
+    cw_lane_loop loop = cw_begin_lanes(self);
     cw_llvm_value values[2] = {0};
     for (uint32_t i = 0; i < count; i++) {
         values[i] = cw_read_lane(self, &operands[i], loop.lane);

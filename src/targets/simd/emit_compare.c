@@ -109,16 +109,6 @@ void cw_emit_all_compare(cw_emitter *self, const cw_instruction *all)
                                                                  : compare_lanes(self, all));
 }
 
-/* Whether the value counts up from lane to lane, and is aligned so that it cannot wrap. */
-static bool is_counter(const cw_shape *shape)
-{
-    bool aligned = shape->zeros >= cw_trailing_zeros(shape->segment);
-    for (unsigned lane = 0; lane < shape->width; lane += shape->segment) {
-        aligned &= shape->offsets[lane] % shape->segment == 0;
-    }
-    return aligned && cw_shape_has_stride(shape, 1);
-}
-
 /* The bits of a segment's lanes in which `first + lane` is below `end`, or equal to it, or either.
  */
 static cw_llvm_value count_lanes(cw_emitter *self, cw_op op, cw_llvm_value first, cw_llvm_value end,
@@ -155,7 +145,7 @@ cw_llvm_value cw_compare_counter(cw_emitter *self, const cw_instruction *instruc
         const cw_shape *shape = cw_shape_of(self->plan, counter);
         unsigned segment =
             CW_MIN(shape->segment, cw_shape_flat_segment(cw_shape_of(self->plan, limit)));
-        if (segment < CW_MIN_SEGMENT || !is_counter(shape)) {
+        if (segment < CW_MIN_SEGMENT || !cw_shape_is_counter(shape, segment)) {
             continue;
         }
         bool negated = instruction->op == CW_OP_NE || (side && is_order(instruction->op));

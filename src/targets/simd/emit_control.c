@@ -241,6 +241,7 @@ static void enter_block(cw_emitter *self, const cw_block *block)
     self->block = block;
     self->is_full =
         self->width == 1 || (plan->whole && shape[0] * shape[1] * shape[2] % self->width == 0);
+    self->is_rare = self->plan->is_rare[block->id];
     self->mask = self->group_mask;
     cw_forget(self, 0);
     cw_llvm_begin(out, label_of(self, block));

@@ -1,15 +1,6 @@
 /* Masks, operations across lanes, and loops that take the lanes one at a time. */
 #include "targets/simd/emitter.h"
 
-cw_llvm_value cw_test_bits(cw_emitter *self, cw_llvm_value bits, const uint64_t *lanes,
-                           unsigned count)
-{
-    /* A bitcast to i1s would say the same, but x86 then builds bytes and has to widen them. */
-    cw_llvm_value all = cw_llvm_splat(self->out, bits, count);
-    cw_llvm_value own = cw_llvm_table(self->out, all.type, lanes);
-    return cw_llvm_compare_constant(self->out, "ne", cw_llvm_binary(self->out, "and", all, own), 0);
-}
-
 cw_llvm_value cw_bits_to_vector(cw_emitter *self, cw_llvm_value bits)
 {
     /* Moving each lane's bit to the sign is one instruction, and the sign is what a blend reads. */
@@ -42,6 +33,12 @@ cw_llvm_value cw_any_active(cw_emitter *self, unsigned first, unsigned count)
     return cw_llvm_compare_constant(self->out, "ne", active, 0);
 }
 
+cw_llvm_value cw_permute_register(cw_emitter *self, cw_llvm_value vector, cw_llvm_value indexes)
+{
+    return cw_llvm_call(self->out, vector.type, "llvm.x86.avx2.permd",
+                        CW_LLVM_ARGUMENTS(vector, indexes));
+}
+
 /* AVX2 permutes within one register, so each result is chosen from a permute of each source. */
 static cw_llvm_value permute_by_register(cw_emitter *self, cw_llvm_value vector,
                                          cw_llvm_value indexes)
@@ -54,8 +51,7 @@ static cw_llvm_value permute_by_register(cw_emitter *self, cw_llvm_value vector,
         cw_llvm_value choices[REGISTERS];
         for (unsigned from = 0; from < REGISTERS; from++) {
             cw_llvm_value source = cw_llvm_slice(out, vector, from * LANES, LANES);
-            choices[from] = cw_llvm_call(out, source.type, "llvm.x86.avx2.permd",
-                                         CW_LLVM_ARGUMENTS(source, index));
+            choices[from] = cw_permute_register(self, source, index);
         }
         cw_llvm_value odd =
             cw_llvm_compare_constant(out, "slt", cw_llvm_binary_constant(out, "shl", index, 28), 0);
@@ -79,7 +75,7 @@ cw_llvm_value cw_permute_lanes(cw_emitter *self, cw_llvm_value vector, cw_llvm_v
     cw_llvm_store(self->out, vector, sources.array);
     cw_llvm_store(self->out, cw_llvm_binary_constant(self->out, "and", indexes, CW_WARP_SIZE - 1),
                   results.array);
-    cw_lane_loop loop = cw_begin_lanes(self, self->mask);
+    cw_lane_loop loop = cw_begin_lanes(self);
     cw_write_lane(self, &results, loop.lane,
                   cw_read_lane(self, &sources, cw_read_lane(self, &results, loop.lane)));
     cw_end_lanes(self, &loop);
@@ -108,21 +104,41 @@ cw_llvm_value cw_reduce_lanes(cw_emitter *self, cw_combine combine, cw_llvm_valu
     return cw_llvm_call(out, cw_llvm_with_lanes(vector.type, 0), name, 1, &vector);
 }
 
-cw_lane_loop cw_begin_lanes(cw_emitter *self, cw_llvm_value mask)
+bool cw_may_unroll(cw_emitter *self, uint32_t instructions)
+{
+    enum { BUDGET = 48 };
+    bool may = self->is_full && !self->is_rare && self->unrolled + instructions <= BUDGET;
+    self->unrolled += may ? instructions : 0;
+    return may;
+}
+
+cw_llvm_value cw_lowest_lane(cw_emitter *self, cw_llvm_value mask)
+{
+    cw_llvm_value zero_is_poison = cw_llvm_constant(self->out, cw_llvm_integer(1, 0), true);
+    return cw_llvm_intrinsic(self->out, "cttz", CW_LLVM_ARGUMENTS(mask, zero_is_poison));
+}
+
+cw_lane_loop cw_begin_first_lane(cw_emitter *self)
+{
+    return (cw_lane_loop){.lane = cw_lowest_lane(self, self->mask),
+                          .remembered = self->remembered.count};
+}
+
+cw_lane_loop cw_begin_lanes(cw_emitter *self)
 {
     cw_llvm_writer *out = self->out;
-    cw_lane_loop loop = {.lane = cw_word(self, 0), .remembered = self->remembered.count};
     if (self->width == 1) {
-        return loop;
+        return cw_begin_first_lane(self);
     }
     cw_llvm_label before = out->label;
-    loop.head = cw_llvm_new_label(out);
+    cw_lane_loop loop = {.head = cw_llvm_new_label(out),
+                         .counts = cw_may_unroll(self, 1),
+                         .remembered = self->remembered.count};
     cw_llvm_jump(out, loop.head);
     cw_llvm_begin(out, loop.head);
-    loop.remaining = cw_llvm_define(out, CW_LLVM_I32, "phi i32 [%s, %%%s], [%%%s.rest, %%%s.end]",
-                                    mask.name, before, loop.head, loop.head);
-    cw_llvm_value zero_is_poison = cw_llvm_constant(out, cw_llvm_integer(1, 0), true);
-    loop.lane = cw_llvm_intrinsic(out, "cttz", CW_LLVM_ARGUMENTS(loop.remaining, zero_is_poison));
+    loop.state = cw_llvm_define(out, CW_LLVM_I32, "phi i32 [%s, %%%s], [%%%s.next, %%%s.end]",
+                                loop.counts ? "0" : self->mask.name, before, loop.head, loop.head);
+    loop.lane = loop.counts ? loop.state : cw_lowest_lane(self, loop.state);
     return loop;
 }
 
@@ -130,18 +146,24 @@ void cw_end_lanes(cw_emitter *self, const cw_lane_loop *loop)
 {
     cw_llvm_writer *out = self->out;
     cw_forget(self, loop->remembered);
-    if (self->width == 1) {
+    if (!loop->head) {
         return;
     }
     cw_llvm_label end = cw_arena_format(out->arena, "%s.end", loop->head);
     cw_llvm_label after = cw_llvm_new_label(out);
+    cw_llvm_value next =
+        cw_llvm_named(out, CW_LLVM_I32, cw_arena_format(out->arena, "%%%s.next", loop->head));
     cw_llvm_jump(out, end);
     cw_llvm_begin(out, end);
-    cw_llvm_value below = cw_llvm_binary_constant(out, "sub", loop->remaining, 1);
-    cw_llvm_value rest =
-        cw_llvm_named(out, CW_LLVM_I32, cw_arena_format(out->arena, "%%%s.rest", loop->head));
-    cw_llvm_line(out, "%s = and %s, %s", rest.name, loop->remaining.text, below.name);
-    cw_llvm_branch(out, cw_llvm_compare_constant(out, "ne", rest, 0), loop->head, after);
+    if (loop->counts) {
+        cw_llvm_line(out, "%s = add nuw nsw %s, 1", next.name, loop->state.text);
+        cw_llvm_repeat_unrolled(out, cw_llvm_compare_constant(out, "ult", next, self->width),
+                                loop->head, after, CW_MIN_SEGMENT);
+    } else {
+        cw_llvm_value below = cw_llvm_binary_constant(out, "sub", loop->state, 1);
+        cw_llvm_line(out, "%s = and %s, %s", next.name, loop->state.text, below.name);
+        cw_llvm_branch(out, cw_llvm_compare_constant(out, "ne", next, 0), loop->head, after);
+    }
     cw_llvm_begin(out, after);
 }
 

@@ -129,7 +129,7 @@ static void load_by_lane(const access *self, cw_llvm_value *vectors)
     for (unsigned i = 0; i < self->components; i++) {
         results[i] = cw_lane_results(emitter, self->element);
     }
-    cw_lane_loop loop = cw_begin_lanes(emitter, emitter->mask);
+    cw_lane_loop loop = cw_begin_lanes(emitter);
     cw_llvm_value scalars[CW_MAX_COMPONENTS];
     load_scalars(self, cw_read_address(emitter, &address, loop.lane), scalars);
     for (unsigned i = 0; i < self->components; i++) {
@@ -150,12 +150,9 @@ static void store_by_lane(const access *self)
         operands[i] = cw_spread(emitter, cw_source(self->instruction, 1 + i));
     }
     /* Where all lanes write to one place, any one of them may be the one that lasts. */
-    cw_llvm_value mask = emitter->mask;
-    if (cw_shape_is_uniform(cw_shape_of(emitter->plan, cw_source(self->instruction, 0)))) {
-        mask = cw_llvm_binary(self->out, "and", mask,
-                              cw_llvm_binary(self->out, "sub", cw_word(emitter, 0), mask));
-    }
-    cw_lane_loop loop = cw_begin_lanes(emitter, mask);
+    bool is_one_place =
+        cw_shape_is_uniform(cw_shape_of(emitter->plan, cw_source(self->instruction, 0)));
+    cw_lane_loop loop = is_one_place ? cw_begin_first_lane(emitter) : cw_begin_lanes(emitter);
     cw_llvm_value scalars[CW_MAX_COMPONENTS];
     for (unsigned i = 0; i < self->components; i++) {
         scalars[i] = cw_read_lane(emitter, &operands[i], loop.lane);
@@ -201,6 +198,45 @@ static void gather(const access *self, cw_llvm_value *vectors)
     }
 }
 
+/* Whether each lane's address is a scalar plus a constant, with nothing to check or mask. */
+static bool has_fixed_places(const access *self)
+{
+    const cw_emitter *emitter = self->emitter;
+    const cw_term *term = &self->plan->terms[0];
+    return emitter->is_full && !emitter->is_rare && self->plan->term_count == 1 &&
+           term->extension == CW_TERM_PLAIN && !ordering(self) &&
+           !cw_shape_is_varying(cw_shape_of(emitter->plan, term->value));
+}
+
+/* Inserting from memory takes half the time of a gather. */
+static void load_from_places(const access *self, cw_llvm_value *vectors)
+{
+    cw_llvm_writer *out = self->out;
+    for (unsigned i = 0; i < self->components; i++) {
+        vectors[i] =
+            cw_llvm_named(out, cw_llvm_with_lanes(self->element, self->emitter->width), "poison");
+    }
+    for (unsigned lane = 0; lane < self->emitter->width; lane++) {
+        cw_llvm_value scalars[CW_MAX_COMPONENTS];
+        load_scalars(self, cw_address_at(self->emitter, self->instruction, lane), scalars);
+        for (unsigned i = 0; i < self->components; i++) {
+            vectors[i] = cw_llvm_define(out, vectors[i].type, "insertelement %s, %s, i32 %u",
+                                        vectors[i].text, scalars[i].text, lane);
+        }
+    }
+}
+
+static void load_lanes(const access *self, cw_llvm_value *vectors)
+{
+    if (has_fixed_places(self) && cw_may_unroll(self->emitter, self->components)) {
+        load_from_places(self, vectors);
+    } else if (has_masked_form(self)) {
+        gather(self, vectors);
+    } else {
+        load_by_lane(self, vectors);
+    }
+}
+
 /* The stretch of memory that some neighbouring lanes use. */
 typedef struct {
     unsigned first_lane;
@@ -238,9 +274,34 @@ static run describe_run(const access *self, unsigned first_lane, bool padded)
     return result;
 }
 
+/* Between a run's lanes and its elements, either way, for an index with flipped low bits. */
+static cw_llvm_value apply_flip(const access *self, cw_llvm_value vector)
+{
+    static const uint64_t lanes[CW_FLIP_RUN] = {0, 1, 2, 3, 4, 5, 6, 7};
+    cw_llvm_writer *out = self->out;
+    for (const cw_term *term = self->plan->terms; term < self->plan->terms + self->plan->term_count;
+         term++) {
+        if (term->flip) {
+            cw_llvm_value flip =
+                cw_llvm_resize(out, cw_lane_value(self->emitter, term->flip, 0), 32, false);
+            flip = cw_llvm_splat(out, flip, CW_FLIP_RUN);
+            cw_llvm_value order =
+                cw_llvm_binary(out, "xor", flip, cw_llvm_table(out, flip.type, lanes));
+            return cw_llvm_cast(
+                out, "bitcast",
+                cw_permute_register(self->emitter, cw_llvm_bits(out, vector), order), vector.type);
+        }
+    }
+    return vector;
+}
+
 static cw_llvm_value active_elements(const access *self, const run *stretch)
 {
-    return cw_test_bits(self->emitter, self->emitter->mask, stretch->users, stretch->type.lanes);
+    cw_llvm_value users =
+        cw_llvm_table(self->out, cw_llvm_integer(32, stretch->type.lanes), stretch->users);
+    cw_llvm_value mask = cw_llvm_splat(self->out, self->emitter->mask, stretch->type.lanes);
+    return cw_llvm_compare_constant(
+        self->out, "ne", cw_llvm_binary(self->out, "and", mask, apply_flip(self, users)), 0);
 }
 
 /* Without a mask it may read the gaps between active lanes, and a little beyond a window's lanes.
@@ -258,6 +319,7 @@ static void load_runs(const access *self, bool masked, cw_llvm_value *vectors)
             masked ? call_masked(self, "load", stretch.type, stretch.pointer,
                                  active_elements(self, &stretch), (cw_llvm_value){0})
                    : cw_llvm_load(self->out, stretch.type, stretch.pointer);
+        elements = apply_flip(self, elements);
         for (size_t i = 0; i < self->components; i++) {
             parts[i][index] = cw_llvm_shuffle(self->out, elements, (cw_llvm_value){0},
                                               stretch.positions + i * length, length);
@@ -281,7 +343,7 @@ static void store_run(const access *self, const run *stretch, const cw_llvm_valu
     for (unsigned i = 0; i < length * self->components; i++) {
         origins[stretch->positions[i]] = i;
     }
-    cw_llvm_value elements = cw_llvm_concatenate(out, parts, self->components);
+    cw_llvm_value elements = apply_flip(self, cw_llvm_concatenate(out, parts, self->components));
     elements = cw_llvm_shuffle(out, elements, (cw_llvm_value){0}, origins, stretch->type.lanes);
     if (!masked && !stretch->has_gaps) {
         cw_llvm_store(out, elements, stretch->pointer);
@@ -311,6 +373,7 @@ typedef struct {
     cw_llvm_label otherwise;
     cw_llvm_label after;
     uint32_t remembered;
+    bool was_rare;
 } choice;
 
 static choice begin_choice(const access *self, cw_llvm_value condition)
@@ -319,6 +382,7 @@ static choice begin_choice(const access *self, cw_llvm_value condition)
     choice result = {.otherwise = cw_llvm_new_label(self->out),
                      .remembered = self->emitter->remembered.count};
     result.after = cw_llvm_new_label(self->out);
+    result.was_rare = self->emitter->is_rare;
     cw_llvm_branch_likely(self->out, condition, usual, result.otherwise);
     cw_llvm_begin(self->out, usual);
     return result;
@@ -327,6 +391,7 @@ static choice begin_choice(const access *self, cw_llvm_value condition)
 /* Ends one side, goes on at `next`, and returns the label that the side ended in. */
 static cw_llvm_label end_side(const access *self, const choice *fork, cw_llvm_label next)
 {
+    self->emitter->is_rare = next == fork->otherwise || fork->was_rare;
     cw_llvm_label last = self->out->label;
     cw_llvm_jump(self->out, fork->after);
     cw_llvm_begin(self->out, next);
@@ -372,15 +437,16 @@ static void store_checked_runs(const access *self)
         vectors[i] = cw_vector_value(self->emitter, cw_source(self->instruction, 1 + i));
     }
     cw_llvm_value no_wrap = cw_no_wrap(self->emitter, self->instruction);
-    cw_llvm_value usable = and_full(self, no_wrap);
-    if (!usable.name) {
-        store_runs(self, vectors, false);
+    /* A blend costs less than a branch on a mask that is hard to predict. */
+    if (!no_wrap.name && (self->emitter->is_full || cw_is_private(self->instruction))) {
+        store_runs(self, vectors, !self->emitter->is_full);
         return;
     }
+    cw_llvm_value usable = and_full(self, no_wrap);
     choice fork = begin_choice(self, usable);
     store_runs(self, vectors, false);
     end_side(self, &fork, fork.otherwise);
-    if (!no_wrap.name && (cw_is_private(self->instruction) || has_masked_form(self))) {
+    if (!no_wrap.name && has_masked_form(self)) {
         store_runs(self, vectors, true);
     } else {
         store_by_lane(self);
@@ -396,7 +462,7 @@ void cw_emit_load(cw_emitter *emitter, const cw_instruction *load)
     if (self.plan->kind == CW_ACCESS_RUNS) {
         load_checked_runs(&self, vectors);
     } else if (self.plan->kind == CW_ACCESS_LANES) {
-        (has_masked_form(&self) ? gather : load_by_lane)(&self, vectors);
+        load_lanes(&self, vectors);
     }
     for (unsigned i = 0; i < self.components; i++) {
         emitter->components[i] = (cw_forms){.vector = vectors[i]};

@@ -53,10 +53,7 @@ static cw_llvm_value read_results(cw_emitter *self, const cw_instruction *instru
     if (cw_shape_is_varying(cw_shape_of(self->plan, instruction))) {
         return cw_collect(self, &results);
     }
-    cw_llvm_value zero_is_poison = cw_llvm_constant(self->out, cw_llvm_integer(1, 0), true);
-    return cw_read_lane(
-        self, &results,
-        cw_llvm_intrinsic(self->out, "cttz", CW_LLVM_ARGUMENTS(self->mask, zero_is_poison)));
+    return cw_read_lane(self, &results, cw_lowest_lane(self, self->mask));
 }
 
 static void define_result(cw_emitter *self, const cw_instruction *instruction, cw_llvm_value result)
@@ -268,7 +265,7 @@ void cw_emit_service(cw_emitter *self, const cw_instruction *service)
         arguments[i] = cw_spread(self, cw_source(service, i));
     }
     cw_lane_operand results = cw_lane_results(self, CW_LLVM_I64);
-    cw_lane_loop loop = cw_begin_lanes(self, self->mask);
+    cw_lane_loop loop = cw_begin_lanes(self);
     for (uint32_t i = 0; i < service->sources.count; i++) {
         cw_llvm_value argument = cw_read_lane(self, &arguments[i], loop.lane);
         cw_llvm_store(self->out, argument, operand_pointer(self, i));

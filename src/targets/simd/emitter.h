@@ -32,6 +32,8 @@ typedef struct {
     const cw_block *block;
     cw_llvm_value mask; /* an i32, never zero */
     bool is_full;       /* the mask is known to hold every lane */
+    bool is_rare;       /* size matters more than speed here */
+    uint32_t unrolled;
     uint32_t resume_count;
     uint32_t scratch_used; /* arrays, by this instruction */
     uint32_t scratch_count;
@@ -83,26 +85,30 @@ static inline cw_llvm_value cw_word(cw_emitter *self, uint64_t bits)
 
 cw_llvm_value cw_bits_to_vector(cw_emitter *self, cw_llvm_value bits);
 cw_llvm_value cw_vector_to_bits(cw_emitter *self, cw_llvm_value conditions);
-/* Element i is true if the bits include any of `lanes[i]`. */
-cw_llvm_value cw_test_bits(cw_emitter *self, cw_llvm_value bits, const uint64_t *lanes,
-                           unsigned count);
 cw_llvm_value cw_mask_is_full(cw_emitter *self);
 /* Whether any of these lanes is active. */
 cw_llvm_value cw_any_active(cw_emitter *self, unsigned first, unsigned count);
 /* Lane i gets the lane of `vector` that `indexes[i]` names, from 0 to 31. */
 cw_llvm_value cw_permute_lanes(cw_emitter *self, cw_llvm_value vector, cw_llvm_value indexes);
+/* The same for eight 32-bit lanes, with AVX2. */
+cw_llvm_value cw_permute_register(cw_emitter *self, cw_llvm_value vector, cw_llvm_value indexes);
+cw_llvm_value cw_lowest_lane(cw_emitter *self, cw_llvm_value mask);
+/* Whether that many instructions are worth writing out for each lane. Compile time sets a limit. */
+bool cw_may_unroll(cw_emitter *self, uint32_t instructions);
 /* Combines the active lanes of an integer vector. */
 cw_llvm_value cw_reduce_lanes(cw_emitter *self, cw_combine combine, cw_llvm_value vector);
 
-/* A loop of scalar code over the lanes of a mask that is not zero, lowest first. */
+/* A loop of scalar code over the active lanes, lowest first. */
 typedef struct {
-    cw_llvm_value lane; /* an i32 */
-    cw_llvm_value remaining;
-    cw_llvm_label head;
+    cw_llvm_value lane;  /* an i32 */
+    cw_llvm_value state; /* the lane if it counts, else the mask of those that remain */
+    bool counts;
+    cw_llvm_label head; /* NULL if it runs once */
     uint32_t remembered;
 } cw_lane_loop;
 
-cw_lane_loop cw_begin_lanes(cw_emitter *self, cw_llvm_value mask);
+cw_lane_loop cw_begin_lanes(cw_emitter *self);
+cw_lane_loop cw_begin_first_lane(cw_emitter *self);
 void cw_end_lanes(cw_emitter *self, const cw_lane_loop *loop);
 
 /* A value that such a loop reads or writes: `first + lane * stride`, or an element of `array`. */

@@ -23,7 +23,12 @@ typedef struct {
     const cw_value *value;
     cw_term_extension extension;
     uint64_t scale;
+    const cw_value *flip; /* if not NULL, the term is `value ^ flip`, and this is uniform */
 } cw_term;
+
+/* Flipping an index's low bits permutes a run of this many lanes, and its high bits move the run.
+ */
+enum { CW_FLIP_RUN = 8 };
 
 typedef enum {
     CW_ACCESS_SCALARS, /* one scalar access for each segment */

@@ -29,7 +29,7 @@ static bool add_term(cw_access_plan *access, cw_term term)
 static bool take_apart(const cw_plan *plan, cw_access_plan *access, const cw_value *value,
                        uint64_t scale, unsigned depth)
 {
-    cw_term term = {value, CW_TERM_PLAIN, scale};
+    cw_term term = {value, CW_TERM_PLAIN, scale, NULL};
     if (cw_is_constant(value)) {
         access->constant =
             (int64_t)((uint64_t)access->constant + value->attributes.immediate * scale);
@@ -52,24 +52,29 @@ static bool take_apart(const cw_plan *plan, cw_access_plan *access, const cw_val
         return take_apart(plan, access, a, scale << factor, depth + 1);
     }
     if ((value->op == CW_OP_EXTEND_S || value->op == CW_OP_EXTEND_U) && a->type != CW_I1) {
-        term = (cw_term){a, value->op == CW_OP_EXTEND_S ? CW_TERM_SIGNED : CW_TERM_UNSIGNED, scale};
+        term = (cw_term){a, value->op == CW_OP_EXTEND_S ? CW_TERM_SIGNED : CW_TERM_UNSIGNED, scale,
+                         NULL};
     }
     return add_term(access, term);
 }
 
-/* One term, and a constant if that is small enough for the sum not to wrap. */
+/* Such a constant can be added after an offset is widened, since no valid offset is near a wrap. */
+static bool is_small(int64_t constant)
+{
+    return constant > -(1 << 24) && constant < 1 << 24;
+}
 static cw_access_plan keep_whole(const cw_value *address)
 {
     cw_access_plan access = {.term_count = 1};
     if (address->op == CW_OP_ADD && cw_is_constant(cw_source(address, 1))) {
         int64_t constant = cw_sign_extend(cw_source(address, 1)->attributes.immediate,
                                           cw_type_bits(address->type));
-        if (constant > -(1 << 24) && constant < 1 << 24) {
+        if (is_small(constant)) {
             access.constant = constant;
             address = cw_source(address, 0);
         }
     }
-    access.terms[0] = (cw_term){address, CW_TERM_PLAIN, 1};
+    access.terms[0] = (cw_term){address, CW_TERM_PLAIN, 1, NULL};
     return access;
 }
 
@@ -173,6 +178,42 @@ static uint32_t count_non_uniform_terms(const cw_plan *plan, const cw_access_pla
     return count;
 }
 
+/* Whether `value ^ flip` is a uniform flip of an index that counts through aligned runs. */
+static bool is_flipped_counter(const cw_plan *plan, const cw_value *value, const cw_value *flip)
+{
+    const cw_shape *shape = cw_shape_of(plan, value);
+    return cw_shape_is_counter(shape, CW_FLIP_RUN) && cw_shape_is_uniform(cw_shape_of(plan, flip));
+}
+
+/* `array[thread ^ distance]`, as sorting networks and butterflies write it. */
+static bool find_flipped_runs(const cw_plan *plan, const cw_instruction *instruction,
+                              cw_access_plan *access)
+{
+    *access = (cw_access_plan){.kind = CW_ACCESS_RUNS, .run = CW_FLIP_RUN};
+    const cw_value *address = cw_source(instruction, 0);
+    if (!plan->options->has_avx2 || cw_type_size(cw_access_type(instruction)) != 4 ||
+        cw_access_components(instruction) != 1 || !take_apart(plan, access, address, 1, 0) ||
+        count_non_uniform_terms(plan, access) != 1) {
+        return false;
+    }
+    access->constant = cw_sign_extend((uint64_t)access->constant, cw_type_bits(address->type));
+    for (unsigned lane = 0; lane < CW_WARP_SIZE; lane++) {
+        access->offsets[lane] = INT64_C(4) * (lane % CW_FLIP_RUN);
+    }
+    for (cw_term *term = access->terms; term < access->terms + access->term_count; term++) {
+        for (uint32_t side = 0; side < 2 && term->value->op == CW_OP_XOR && term->scale == 4;
+             side++) {
+            if (is_flipped_counter(plan, cw_source(term->value, side),
+                                   cw_source(term->value, 1 - side))) {
+                term->flip = cw_source(term->value, 1 - side);
+                term->value = cw_source(term->value, side);
+                return is_small(access->constant);
+            }
+        }
+    }
+    return false;
+}
+
 static cw_access_plan plan_access(const cw_plan *plan, const cw_instruction *instruction)
 {
     const cw_value *address = cw_source(instruction, 0);
@@ -183,7 +224,11 @@ static cw_access_plan plan_access(const cw_plan *plan, const cw_instruction *ins
         whole.kind = CW_ACCESS_SCALARS;
         return whole;
     }
-    cw_access_plan access = {0};
+    cw_access_plan access;
+    if (can_be_vector(instruction) && find_flipped_runs(plan, instruction, &access)) {
+        return access;
+    }
+    access = (cw_access_plan){0};
     if (address->type != CW_I64 || !is_varying(plan, address) ||
         !take_apart(plan, &access, address, 1, 0)) {
         access = whole;

@@ -54,6 +54,9 @@ static void add_uses_by(finder *self, const cw_instruction *user)
     const cw_access_plan *access = self->plan->values[user->id].access;
     for (uint32_t i = 0; access && i < access->term_count; i++) {
         add_use(self, access->terms[i].value, user);
+        if (access->terms[i].flip) {
+            add_use(self, access->terms[i].flip, user);
+        }
     }
     for (uint32_t i = access ? 1 : 0; i < user->sources.count; i++) {
         add_use(self, cw_source(user, i),

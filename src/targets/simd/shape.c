@@ -29,6 +29,16 @@ bool cw_shape_has_stride(const cw_shape *shape, int64_t stride)
     return !cw_shape_is_varying(shape);
 }
 
+bool cw_shape_is_counter(const cw_shape *shape, unsigned run)
+{
+    bool counts = shape->segment >= run && shape->zeros >= cw_trailing_zeros(run);
+    for (unsigned lane = 0; lane < shape->width; lane++) {
+        counts &= shape->offsets[lane] ==
+                  (shape->offsets[lane - lane % run] & ~(run - UINT64_C(1))) + lane % run;
+    }
+    return counts;
+}
+
 bool cw_shape_is_compact(const cw_shape *shape)
 {
     int64_t limit = shape->bits > 3 ? INT64_C(1) << (shape->bits - 3) : 0;

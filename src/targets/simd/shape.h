@@ -54,6 +54,10 @@ static inline int64_t cw_shape_distance(const cw_shape *shape, unsigned from, un
 /* Whether, in every segment, each lane lies `stride` above the one before. */
 bool cw_shape_has_stride(const cw_shape *shape, int64_t stride);
 
+/* Whether each run of that many lanes counts up from a multiple of that number, and so cannot wrap.
+ */
+bool cw_shape_is_counter(const cw_shape *shape, unsigned run);
+
 /* Whether each segment spans so little of the type's range that it can wrap only once. */
 bool cw_shape_is_compact(const cw_shape *shape);
 
