@@ -1,0 +1,51 @@
+/* Threads that wait for others, in ways that the fuzzer does not reach. The vm must agree. */
+#include "unit/cpu/fixture.h"
+
+static uint32_t words[CW_TEST_WORDS];
+
+static void expect_word(const char *text, uint32_t blocks, uint32_t threads, uint32_t index,
+                        uint32_t expected)
+{
+    const cw_device *devices[] = {&cw_vm_device, &cw_cpu_device};
+    for (size_t i = 0; i < CW_COUNT_OF(devices); i++) {
+        memset(words, 0, sizeof words);
+        cw_test_launch launch = cw_test_on_cpu(blocks, threads, words);
+        launch.device = devices[i];
+        launch.dynamic_shared_size = sizeof words;
+        cw_expect_run(text, launch);
+        assert_int_equal(words[index], expected);
+    }
+}
+
+/* Every thread counts itself in word 0, waits until all have, and counts itself in word 1. */
+#define MEETING(lines)                                                                 \
+    CW_TEST_KERNEL "%blocks = i32 special grid_size_x\n"                               \
+                   "%all = i32 mul %blocks, i32 64\n"                                  \
+                   "%before = i32 atomic.global.relaxed.add %buffer, i32 1\n"          \
+                   "jump wait\n"                                                       \
+                   "wait:\n"                                                           \
+                   "%come = i32 load.global.volatile %buffer\n"                        \
+                   "%missing = i1 ne %come, %all\n" lines "branch %again, wait, end\n" \
+                   "end:\n"                                                            \
+                   "%second = i64 add %buffer, i64 4\n"                                \
+                   "%after = i32 atomic.global.relaxed.add %second, i32 1\n"           \
+                   "return"
+
+static void expect_meeting(const char *text)
+{
+    uint32_t blocks = cw_cpu_device.processor_count() + 2;
+    expect_word(text, blocks, 64, 1, blocks * 64);
+}
+
+CW_TEST(more_blocks_than_cores_wait_for_each_other)
+{
+    expect_meeting(MEETING("%again = i1 and %missing, %missing\n"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOXED(more_blocks_than_cores_wait_for_each_other),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,1 @@
+cw_unit_tests(cw_test_support cw_passes cw_fuzz)
