@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "devices/host.h"
 #include "runtime/allocations.h"
@@ -26,7 +25,7 @@ static struct {
     pthread_once_t once;
     cw_error start_error;
     const cw_device *device;
-    pid_t process;
+    bool forked;
     _Atomic(const void *) owner;
     _Atomic uint64_t settings[CW_SETTING_COUNT];
     atomic_bool exiting;
@@ -53,11 +52,28 @@ static bool is_only_runtime(void)
     return !claim || claim(&context);
 }
 
+static void note_fork(void)
+{
+    context.forked = true;
+}
+
+/* The child has the runtime's state but none of its threads, so it would wait for ever. */
+static cw_error refuse_child_of_fork(void)
+{
+    static atomic_bool said;
+    if (!atomic_exchange(&said, true)) {
+        (void)fputs("crosswarp: error: a child of fork cannot use CUDA once its parent has; "
+                    "fork before the first CUDA call, or exec\n",
+                    stderr);
+    }
+    return CW_ERROR_INITIALISATION;
+}
+
 static void start(void)
 {
     cw_diagnostic diagnostic;
     reset_settings();
-    context.process = getpid();
+    (void)pthread_atfork(NULL, NULL, note_fork);
     if (!is_only_runtime()) {
         cw_fail(&diagnostic, CW_UNSUPPORTED, CW_NOWHERE,
                 "this process uses both the static and the shared Crosswarp runtime; "
@@ -75,7 +91,7 @@ static void start(void)
 cw_error cw_runtime_start(void)
 {
     pthread_once(&context.once, start);
-    return context.start_error;
+    return context.forked ? refuse_child_of_fork() : context.start_error;
 }
 
 cw_error cw_runtime_check(void)
@@ -146,8 +162,8 @@ cw_error cw_runtime_reset(void)
 
 bool cw_finish_pending_work(void)
 {
-    /* A child of fork has the work but not the threads, and the parent prints the output. */
-    if (getpid() != context.process) {
+    /* A child of fork leaves the work and the output to its parent. */
+    if (!context.device || context.forked) {
         return false;
     }
     bool finished = !context.work_abandoned && cw_scheduler_drain(EXIT_PATIENCE_SECONDS);

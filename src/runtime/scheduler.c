@@ -8,6 +8,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -303,6 +304,14 @@ static bool has_stack_for_kernels(void)
     return room >= MIN_STACK_FOR_KERNELS && room <= size;
 }
 
+/* A fault in a thread that blocks its signal kills the process, whatever the handler. */
+static bool can_catch_faults(void)
+{
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    return !sigismember(&blocked, SIGSEGV) && !sigismember(&blocked, SIGBUS);
+}
+
 /* Only work that the mark depends on will do: anything else might wait for this thread. */
 static cw_queue *work_to_help_with(cw_queue *blocker)
 {
@@ -312,7 +321,7 @@ static cw_queue *work_to_help_with(cw_queue *blocker)
     if (blocker->running) {
         return NULL;
     }
-    if (blocker->first->kind == CW_WORK_DEVICE && has_stack_for_kernels()) {
+    if (blocker->first->kind == CW_WORK_DEVICE && has_stack_for_kernels() && can_catch_faults()) {
         return blocker;
     }
     dispatch(true);

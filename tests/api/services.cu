@@ -1,5 +1,6 @@
 // printf, assert and malloc in kernels, and kernels that fault.
 #include <cassert>
+#include <csignal>
 #include <cstdint>
 
 #include "cases.h"
@@ -152,6 +153,15 @@ SCENARIO(null_address)
     EXPECT(*untouched, 0);
     EXPECT(callback_status, cudaErrorIllegalAddress);
     expect_sticky(cudaErrorIllegalAddress);
+}
+
+// As in a program that takes its signals with sigwait.
+SCENARIO(null_address_with_signals_blocked)
+{
+    sigset_t all;
+    sigfillset(&all);
+    EXPECT(pthread_sigmask(SIG_BLOCK, &all, nullptr), 0);
+    null_address();
 }
 
 SCENARIO(wild_address)

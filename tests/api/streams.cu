@@ -3,6 +3,7 @@
 #include <atomic>
 #include <csignal>
 #include <pthread.h>
+#include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
 
@@ -314,6 +315,23 @@ CASE(a_thread_with_a_tiny_stack)
     pthread_t thread;
     EXPECT(pthread_create(&thread, &attributes, body, device_array()), 0);
     EXPECT(pthread_join(thread, nullptr), 0);
+}
+
+SCENARIO(forked_child)
+{
+    int *total = device_array();
+    count<<<8, 64>>>(total);
+    pid_t child = fork();
+    if (child == 0) {
+        count<<<8, 64>>>(total);
+        EXPECT(cudaGetLastError(), cudaErrorInitializationError);
+        EXPECT(cudaStreamQuery(0), cudaErrorInitializationError);
+        exit(0);
+    }
+    int status = -1;
+    EXPECT(waitpid(child, &status, 0), child);
+    EXPECT(status, 0);
+    EXPECT(fetch(total), 512);
 }
 
 CASE(exit_does_not_wait_for_an_endless_kernel)

@@ -51,6 +51,11 @@ def test_exit_finishes_pending_work_before_static_destructors(run_case):
     assert run_case("streams", "exit_with_pending_work").stdout == "goodbye\nfreed\n"
 
 
+def test_a_child_of_fork_is_refused_once(run_case):
+    (line,) = run_case("streams", "forked_child").stderr.splitlines()
+    assert "fork" in line
+
+
 def test_printf_formats_as_the_host_does(run_case):
     output = run_case("services", "formats").stdout
     on_host, on_device = output.removeprefix("host\n").split("device\n")
@@ -71,6 +76,7 @@ def test_printf_leaves_unknown_conversions(run_case):
     ("case", "kernel"),
     [
         ("null_address", "store"),
+        ("null_address_with_signals_blocked", "store"),
         ("wild_address", "store"),
         ("past_a_large_allocation", "store"),
         ("wild_format", "print_with"),
