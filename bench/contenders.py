@@ -5,7 +5,8 @@ import os
 import platform
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +14,7 @@ SOURCES = Path(__file__).resolve().parent
 ROOT = SOURCES.parent
 PROGRAMS = ROOT / "build/bench"
 LIBRARIES = ROOT / "build/lib"
-CORES = len(os.sched_getaffinity(0))
+PROCESSORS = sorted(os.sched_getaffinity(0))
 
 CLANG = ["clang-19", "-O3", "-g", "-march=native", "-D_GNU_SOURCE"]
 CLANG += ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter"]
@@ -48,6 +49,7 @@ class Contender:
     source: str
     flags: Sequence[str]
     cache_variable: str | None = None
+    threads_variable: str | None = None
     environment: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -65,17 +67,36 @@ class Contender:
     def benchmarks(self) -> list[str]:
         return execute([self.program, "--list"]).split()
 
-    def run(self, benchmark: str, seconds: float) -> Result:
-        """Each run has a process of its own and an empty kernel cache."""
+    @contextmanager
+    def empty_cache(self) -> Iterator[dict[str, str]]:
+        """Gives the environment for runs that share a new kernel cache."""
         with tempfile.TemporaryDirectory() as cache:
-            changes = {self.cache_variable: cache} if self.cache_variable else {}
-            text = execute([self.program, benchmark, str(seconds)], self.environment | changes)
+            yield self.environment | ({self.cache_variable: cache} if self.cache_variable else {})
+
+    def run(self, benchmark: str, seconds: float, processors: Sequence[int] = PROCESSORS) -> Result:
+        """Each run has a process of its own and an empty kernel cache."""
+        confine = ["taskset", "--cpu-list", ",".join(map(str, processors))]
+        with self.empty_cache() as environment:
+            if self.threads_variable:
+                environment[self.threads_variable] = str(len(processors))
+            text = execute([*confine, self.program, benchmark, str(seconds)], environment)
         fields = json.loads(text)
         fields["outputs"] = [
             Output(float.fromhex(output["norm"]), list(map(float.fromhex, output["checksums"])))
             for output in fields["outputs"]
         ]
         return Result(**fields)
+
+
+def check(benchmark: str, contender: str, result: Result, reference: Result) -> None:
+    for output, expected in zip(result.outputs, reference.outputs, strict=True):
+        for found, wanted in zip(output.checksums, expected.checksums, strict=True):
+            # Written so that a NaN fails, and so does a reference that computed nothing.
+            if not (expected.norm > 0 and abs(found - wanted) <= result.tolerance * expected.norm):
+                raise BenchmarkError(
+                    f"{benchmark}: {contender} has the checksum {found!r} and {OPENMP.name} has "
+                    f"{wanted!r}; they may differ by {result.tolerance * expected.norm:.3g}"
+                )
 
 
 def execute(command: Sequence[str | Path], changes: dict[str, str] | None = None) -> str:
@@ -89,9 +110,9 @@ def execute(command: Sequence[str | Path], changes: dict[str, str] | None = None
         raise BenchmarkError(f"{words} ended with status {error.returncode}") from None
 
 
-def make(product: Path, command: Sequence[str | Path]) -> Path:
-    """Runs the command unless its product is newer than every source."""
-    newest = max(path.stat().st_mtime for path in SOURCES.iterdir() if path.is_file())
+def make(product: Path, command: Sequence[str | Path], inputs: Sequence[Path] = ()) -> Path:
+    """Runs the command unless its product is newer than its inputs: by default, all of bench/."""
+    newest = max(path.stat().st_mtime for path in inputs or SOURCES.iterdir() if path.is_file())
     if not product.exists() or product.stat().st_mtime < newest:
         product.parent.mkdir(parents=True, exist_ok=True)
         execute([*command, "-o", product])
@@ -104,7 +125,7 @@ CROSSWARP = Contender(
     "host_cuda.cu",
     ["-cudart=shared", f"-L{LIBRARIES}", "-lptxrt", "-Xlinker", f"-rpath={LIBRARIES}"],
     "CROSSWARP_CACHE",
-    {"CROSSWARP_DEVICE": "cpu"},
+    environment={"CROSSWARP_DEVICE": "cpu"},
 )
 POCL = Contender(
     "pocl",
@@ -112,16 +133,15 @@ POCL = Contender(
     "host_opencl.c",
     [f'-DCW_OPENCL_SOURCE="{SOURCES / "kernels.cl"}"', "-lOpenCL"],
     "POCL_CACHE_DIR",
-    {
-        "OCL_ICD_VENDORS": str(ROOT / ".deps/pocl/etc/OpenCL/vendors"),
-        "POCL_CPU_MAX_CU_COUNT": str(CORES),
-    },
+    "POCL_CPU_MAX_CU_COUNT",
+    {"OCL_ICD_VENDORS": str(ROOT / ".deps/pocl/etc/OpenCL/vendors")},
 )
 OPENMP = Contender(
     "openmp",
     CLANG,
     "host_openmp.c",
     ["-fopenmp", "-ffast-math", *VECTOR_MATHS],
-    environment={"OMP_NUM_THREADS": str(CORES), "OMP_PROC_BIND": "true"},
+    threads_variable="OMP_NUM_THREADS",
+    environment={"OMP_PROC_BIND": "true"},
 )
 CONTENDERS = {contender.name: contender for contender in (CROSSWARP, POCL, OPENMP)}

@@ -5,28 +5,19 @@ import statistics
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from pathlib import Path
 
-from contenders import CONTENDERS, CORES, CROSSWARP, OPENMP, BenchmarkError, Result
+import plot
+from contenders import CONTENDERS, CROSSWARP, OPENMP, PROCESSORS, BenchmarkError, Result, check
+from studies import STUDIES
+from table import print_cells, print_heading, ratio
 
 EMPTY = "empty"
-LABEL_WIDTH = 26
-CELL_WIDTH = 12
 
 # By benchmark and then by contender, a result for each round.
 Results = dict[str, dict[str, list[Result]]]
 # Seconds, by contender.
 Row = dict[str, float]
-
-
-def check(benchmark: str, contender: str, result: Result, reference: Result) -> None:
-    for output, expected in zip(result.outputs, reference.outputs, strict=True):
-        for found, wanted in zip(output.checksums, expected.checksums, strict=True):
-            # Written so that a NaN fails, and so does a reference that computed nothing.
-            if not (expected.norm > 0 and abs(found - wanted) <= result.tolerance * expected.norm):
-                raise BenchmarkError(
-                    f"{benchmark}: {contender} has the checksum {found!r} and {OPENMP.name} has "
-                    f"{wanted!r}; they may differ by {result.tolerance * expected.norm:.3g}"
-                )
 
 
 def measure(benchmarks: list[str], contenders: list[str], rounds: int, seconds: float) -> Results:
@@ -63,44 +54,47 @@ class Table:
         self.opponents = opponents if CROSSWARP.name in contenders else []
 
     def print_heading(self, label: str) -> None:
-        print()
-        self.print_cells(label, self.contenders + [f"vs {name}" for name in self.opponents])
+        print_heading(label, self.contenders + [f"vs {name}" for name in self.opponents])
 
     def print_row(self, label: str, row: Row, unit: float = 1e-3) -> None:
         times = [f"{row[name] / unit:.2f}" if name in row else "-" for name in self.contenders]
         ratios = [
-            f"{row[name] / row[CROSSWARP.name]:.2f}x" if name in row else "-"
+            ratio(row[name] / row[CROSSWARP.name]) if name in row else "-"
             for name in self.opponents
         ]
-        self.print_cells(label, times + ratios)
+        print_cells(label, times + ratios)
 
-    @staticmethod
-    def print_cells(label: str, cells: list[str]) -> None:
-        print(label.ljust(LABEL_WIDTH) + "".join(cell.rjust(CELL_WIDTH) for cell in cells))
+
+def kernel_times(results: Results) -> dict[str, Row]:
+    """Each kernel's run times and then their mean, or nothing if no kernel was run."""
+    rows = least(results, lambda result: result.run_time)
+    rows.pop(EMPTY, None)
+    if rows:
+        rows["geometric mean"] = combine(rows.values(), statistics.geometric_mean)
+    return rows
 
 
 def report(results: Results, contenders: list[str]) -> None:
     for name, rounds in next(iter(results.values())).items():
         print(f"{name}: {rounds[0].runtime}")
-    print(f"{CORES} cores. All checksums agree.")
+    print(f"{len(PROCESSORS)} cores. All checksums agree.")
 
     table = Table(contenders)
     if table.opponents:
         print("A ratio above 1 means that Crosswarp is faster.")
-    run_times = least(results, lambda result: result.run_time)
-    empty = run_times.pop(EMPTY, None)
-    if run_times:
+    kernels = [benchmark for benchmark in results if benchmark != EMPTY]
+    if kernels:
         table.print_heading("kernel (ms)")
-        for benchmark, row in run_times.items():
-            table.print_row(benchmark, row)
-        table.print_row("geometric mean", combine(run_times.values(), statistics.geometric_mean))
+        for label, row in kernel_times(results).items():
+            table.print_row(label, row)
 
     table.print_heading("latency")
-    if empty:
-        table.print_row("empty launch and wait (us)", empty, 1e-6)
-    if run_times:
+    if EMPTY in results:
+        run_times = least(results, lambda result: result.run_time)
+        table.print_row("empty launch and wait (us)", run_times[EMPTY], 1e-6)
+    if kernels:
         compile_times = least(results, lambda result: result.compile_time)
-        median = combine([compile_times[benchmark] for benchmark in run_times], statistics.median)
+        median = combine([compile_times[kernel] for kernel in kernels], statistics.median)
         median.pop(OPENMP.name, None)
         table.print_row("median cold compile (ms)", median)
 
@@ -115,7 +109,9 @@ def choose(chosen: str | None, known: list[str], kind: str) -> list[str]:
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("--only", metavar="NAME,...", help="the kernels to run (default: all)")
+    parser.add_argument(
+        "--only", metavar="NAME,...", help="the kernels and studies to run (default: all)"
+    )
     parser.add_argument(
         "--contenders", metavar="NAME,...", help=f"(default: {','.join(CONTENDERS)})"
     )
@@ -126,7 +122,39 @@ def make_parser() -> argparse.ArgumentParser:
         default=0.3,
         help="how long a contender repeats a kernel in each round (default: %(default)s)",
     )
+    parser.add_argument("--plot", type=Path, metavar="FILE.svg", help="also draw the speeds")
     return parser
+
+
+def check_plot(path: Path, benchmarks: list[str], contenders: list[str]) -> None:
+    """Finds what would stop the plot before minutes are spent on measuring."""
+    if set(benchmarks) <= {EMPTY} or OPENMP.name not in contenders or len(contenders) < 2:
+        raise argparse.ArgumentError(
+            None, f"--plot needs a kernel, and {OPENMP.name} with another contender"
+        )
+    if path.is_dir() or not path.parent.is_dir():
+        raise argparse.ArgumentError(None, f"--plot: '{path}' is not a file in an existing folder")
+
+
+def run(options: argparse.Namespace) -> None:
+    contenders = choose(options.contenders, list(CONTENDERS), "contender")
+    OPENMP.build()
+    studies = list(STUDIES) if CROSSWARP.name in contenders else []
+    chosen = choose(options.only, OPENMP.benchmarks() + studies, "kernel or study")
+    benchmarks = [name for name in chosen if name not in studies]
+    if options.plot:
+        check_plot(options.plot, benchmarks, contenders)
+    for name in contenders:
+        CONTENDERS[name].build()
+
+    if benchmarks:
+        results = measure(benchmarks, contenders, options.rounds, options.seconds)
+        report(results, contenders)
+        if options.plot:
+            options.plot.write_text(plot.draw(kernel_times(results)))
+    for name in chosen:
+        if name in studies:
+            STUDIES[name](options.rounds, options.seconds)
 
 
 def main() -> None:
@@ -135,15 +163,10 @@ def main() -> None:
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
     try:
-        contenders = choose(options.contenders, list(CONTENDERS), "contender")
-        OPENMP.build()
-        benchmarks = choose(options.only, OPENMP.benchmarks(), "kernel")
-        for name in contenders:
-            CONTENDERS[name].build()
-        report(measure(benchmarks, contenders, options.rounds, options.seconds), contenders)
+        run(options)
     except argparse.ArgumentError as error:
         parser.error(str(error))
-    except BenchmarkError as error:
+    except (BenchmarkError, OSError) as error:
         sys.exit(f"bench: {error}")
 
 
