@@ -89,6 +89,11 @@ def test_libcudart_has_nvidias_name_and_versions(nvidia_symbols):
     assert "soname: [libcudart.so.13]" in output_of("readelf", "-d", library)
 
 
+def test_the_core_needs_only_the_c_library():
+    dynamic = output_of("readelf", "-d", LIBRARY_DIR / "libcrosswarp-core.so")
+    assert set(re.findall(r"Shared library: \[(lib\w+)", dynamic)) == {"libc", "libm"}
+
+
 def test_the_core_exports_only_its_own_interface():
     declared = set(re.findall(r"(cw_\w+)\(", (ROOT / "src/runtime/runtime.h").read_text()))
     exported = defined_symbols("-D", LIBRARY_DIR / "libcrosswarp-core.so")
