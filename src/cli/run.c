@@ -64,9 +64,11 @@ static cw_status redirect_libraries(cw_arena *arena, cw_linkage linkage, cw_diag
     if (linkage == CW_LINKAGE_CROSSWARP) {
         return CW_OK;
     }
+    /* AddressSanitizer refuses to follow a preloaded library, though ours hides nothing of its. */
+    CW_TRY(add_to_list(arena, "ASAN_OPTIONS", "verify_asan_link_order=0", true, diagnostic));
     /*
      * An RPATH outranks LD_LIBRARY_PATH, but the loader does not search at all for a name that is
-     * already loaded. Ours goes last, because a sanitizer's library insists on being first.
+     * already loaded.
      */
     const char *runtime = cw_arena_format(arena, "%s/" CW_DROP_IN_RUNTIME, folder);
     return add_to_list(arena, "LD_PRELOAD", runtime, false, diagnostic);

@@ -101,6 +101,11 @@ def test_a_program_that_points_at_nvidias_runtime_gets_ours(crosswarp, cuda_home
     assert_prints(crosswarp("run", f"--device={device}", program), PROBE_OUTPUT)
 
 
+def test_a_program_with_address_sanitizer_runs(crosswarp, device):
+    program = probe_for_nvidia("-cudart=shared", "-Xcompiler", "-fsanitize=address")
+    assert_prints(crosswarp("run", f"--device={device}", program), PROBE_OUTPUT)
+
+
 def test_a_script_passes_our_runtime_on(crosswarp):
     program = probe_for_nvidia("-cudart=shared")
     assert_prints(crosswarp("run", "sh", "-c", '"$0"; exit 3', program), PROBE_OUTPUT, 3)
