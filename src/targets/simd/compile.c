@@ -54,6 +54,9 @@ static void make_plan(cw_plan *plan, const cw_program *program, const cw_special
     cw_expand_operations(kernel);
     analyse(plan, kernel, &request);
 
+    if (cw_add_guesses(&request, &plan->divergence)) {
+        analyse(plan, kernel, &request);
+    }
     cw_region_list regions = cw_choose_regions(&request, &plan->divergence);
     if (regions.count) {
         cw_copy_regions(kernel, &plan->forest, &regions);

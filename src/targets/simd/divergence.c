@@ -73,14 +73,35 @@ static void follow_branch(analysis *self, const cw_block *origin)
     }
 }
 
+bool cw_asks_for_agreement(const cw_block *block)
+{
+    const cw_value *condition =
+        block->last->op == CW_OP_BRANCH ? cw_source(block->last, 0) : block->last;
+    while (condition->op == CW_OP_AND || condition->op == CW_OP_OR) {
+        condition = cw_source(condition, 1);
+    }
+    return condition->op == CW_OP_ALL_COMPARE;
+}
+
+/* Whether the block is the fallback of a guess that is taken to hold. */
+static bool is_ruled_out(const analysis *self, const cw_block *block)
+{
+    const cw_block *guess =
+        self->agreeing && block->predecessors.count == 1 ? block->predecessors.items[0] : NULL;
+    return guess && self->agreeing[guess->id] && cw_asks_for_agreement(guess) &&
+           guess->successors.items[1] == block;
+}
+
 static bool update_phi(analysis *self, const cw_value *phi)
 {
     cw_shape *shapes = self->result.shapes;
     bool mixed = self->result.blocks[phi->block->id].mixes;
     bool changed = false;
-    CW_EACH (source, phi->sources) {
-        if ((*source)->op != CW_OP_UNDEFINED) {
-            changed |= cw_shape_merge(&shapes[phi->id], &shapes[(*source)->id], phi->type, mixed);
+    for (uint32_t i = 0; i < phi->sources.count; i++) {
+        const cw_value *source = cw_source(phi, i);
+        if (source->op != CW_OP_UNDEFINED &&
+            !is_ruled_out(self, phi->block->predecessors.items[i])) {
+            changed |= cw_shape_merge(&shapes[phi->id], &shapes[source->id], phi->type, mixed);
         }
     }
     /* Nothing but undefined values so far. Those read as zero, and later code needs some shape. */

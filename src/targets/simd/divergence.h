@@ -27,4 +27,8 @@ typedef struct {
 
 cw_divergence cw_find_divergence(const cw_divergence_request *request);
 
+/* Whether the block ends in a branch on `all_compare`. Its second successor is for when that fails.
+ */
+bool cw_asks_for_agreement(const cw_block *block);
+
 #endif

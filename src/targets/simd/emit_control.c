@@ -31,6 +31,40 @@ void cw_leave_block(cw_emitter *self)
     cw_llvm_jump(self->out, label_of(self, cw_next_block(self->plan, self->block, NULL)));
 }
 
+cw_choice cw_begin_choice(cw_emitter *self, cw_llvm_value condition, bool is_likely)
+{
+    cw_llvm_label first = cw_llvm_new_label(self->out);
+    cw_choice choice = {
+        .remembered = self->remembered.count, .is_likely = is_likely, .was_rare = self->is_rare};
+    choice.otherwise = cw_llvm_new_label(self->out);
+    choice.after = cw_llvm_new_label(self->out);
+    (is_likely ? cw_llvm_branch_likely : cw_llvm_branch)(self->out, condition, first,
+                                                         choice.otherwise);
+    cw_llvm_begin(self->out, first);
+    return choice;
+}
+
+static cw_llvm_label end_side(cw_emitter *self, const cw_choice *choice, cw_llvm_label next)
+{
+    cw_llvm_label last = self->out->label;
+    cw_llvm_jump(self->out, choice->after);
+    cw_llvm_begin(self->out, next);
+    cw_forget(self, choice->remembered);
+    return last;
+}
+
+cw_llvm_label cw_otherwise(cw_emitter *self, const cw_choice *choice)
+{
+    self->is_rare |= choice->is_likely;
+    return end_side(self, choice, choice->otherwise);
+}
+
+cw_llvm_label cw_end_choice(cw_emitter *self, const cw_choice *choice)
+{
+    self->is_rare = choice->was_rare;
+    return end_side(self, choice, choice->after);
+}
+
 /* The source in the form of the phi's part. */
 static cw_llvm_value part_for_phi(cw_emitter *self, const cw_value *phi, const cw_value *source,
                                   unsigned part)
@@ -116,22 +150,17 @@ static void take_edge(cw_emitter *self, const cw_block *target)
 
 static void take_divergent_edge(cw_emitter *self, const cw_block *target, cw_llvm_value mask)
 {
-    cw_llvm_writer *out = self->out;
     send_lanes(self, target, mask);
     if (!leaves_loop(self, target) || target->first->op != CW_OP_PHI) {
         write_phis(self, target, mask, true);
         return;
     }
     /* In most turns of a loop no lane leaves. */
-    cw_llvm_label leaving = cw_llvm_new_label(out);
-    cw_llvm_label after = cw_llvm_new_label(out);
-    uint32_t remembered = self->remembered.count;
-    cw_llvm_branch(out, cw_llvm_compare_constant(out, "ne", mask, 0), leaving, after);
-    cw_llvm_begin(out, leaving);
+    cw_choice choice =
+        cw_begin_choice(self, cw_llvm_compare_constant(self->out, "eq", mask, 0), false);
+    cw_otherwise(self, &choice);
     write_phis(self, target, mask, false);
-    cw_llvm_jump(out, after);
-    cw_llvm_begin(out, after);
-    cw_forget(self, remembered);
+    cw_end_choice(self, &choice);
 }
 
 static void emit_branch(cw_emitter *self, const cw_value *condition)

@@ -368,37 +368,6 @@ static void store_runs(const access *self, const cw_llvm_value *vectors, bool ma
     }
 }
 
-/* An if and an else, of which the first is the usual one. */
-typedef struct {
-    cw_llvm_label otherwise;
-    cw_llvm_label after;
-    uint32_t remembered;
-    bool was_rare;
-} choice;
-
-static choice begin_choice(const access *self, cw_llvm_value condition)
-{
-    cw_llvm_label usual = cw_llvm_new_label(self->out);
-    choice result = {.otherwise = cw_llvm_new_label(self->out),
-                     .remembered = self->emitter->remembered.count};
-    result.after = cw_llvm_new_label(self->out);
-    result.was_rare = self->emitter->is_rare;
-    cw_llvm_branch_likely(self->out, condition, usual, result.otherwise);
-    cw_llvm_begin(self->out, usual);
-    return result;
-}
-
-/* Ends one side, goes on at `next`, and returns the label that the side ended in. */
-static cw_llvm_label end_side(const access *self, const choice *fork, cw_llvm_label next)
-{
-    self->emitter->is_rare = next == fork->otherwise || fork->was_rare;
-    cw_llvm_label last = self->out->label;
-    cw_llvm_jump(self->out, fork->after);
-    cw_llvm_begin(self->out, next);
-    cw_forget(self->emitter, fork->remembered);
-    return last;
-}
-
 /* Adds to a condition, which may have no name, that all lanes are active. */
 static cw_llvm_value and_full(const access *self, cw_llvm_value condition)
 {
@@ -420,11 +389,11 @@ static void load_checked_runs(const access *self, cw_llvm_value *vectors)
         return;
     }
     cw_llvm_value slow[CW_MAX_COMPONENTS];
-    choice fork = begin_choice(self, usable);
+    cw_choice choice = cw_begin_choice(self->emitter, usable, true);
     load_runs(self, masked, vectors);
-    cw_llvm_label from_fast = end_side(self, &fork, fork.otherwise);
+    cw_llvm_label from_fast = cw_otherwise(self->emitter, &choice);
     load_by_lane(self, slow);
-    cw_llvm_label from_slow = end_side(self, &fork, fork.after);
+    cw_llvm_label from_slow = cw_end_choice(self->emitter, &choice);
     for (unsigned i = 0; i < self->components; i++) {
         vectors[i] = cw_llvm_phi(self->out, vectors[i], from_fast, slow[i], from_slow);
     }
@@ -443,15 +412,15 @@ static void store_checked_runs(const access *self)
         return;
     }
     cw_llvm_value usable = and_full(self, no_wrap);
-    choice fork = begin_choice(self, usable);
+    cw_choice choice = cw_begin_choice(self->emitter, usable, true);
     store_runs(self, vectors, false);
-    end_side(self, &fork, fork.otherwise);
+    cw_otherwise(self->emitter, &choice);
     if (!no_wrap.name && has_masked_form(self)) {
         store_runs(self, vectors, true);
     } else {
         store_by_lane(self);
     }
-    end_side(self, &fork, fork.after);
+    cw_end_choice(self->emitter, &choice);
 }
 
 void cw_emit_load(cw_emitter *emitter, const cw_instruction *load)

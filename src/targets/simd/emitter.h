@@ -184,6 +184,20 @@ void cw_emit_warp_operation(cw_emitter *self, const cw_instruction *instruction)
 
 /* emit_control.c */
 
+/* An if and an else within one instruction's code. */
+typedef struct {
+    cw_llvm_label otherwise;
+    cw_llvm_label after;
+    uint32_t remembered;
+    bool is_likely; /* the else is then rare */
+    bool was_rare;
+} cw_choice;
+
+cw_choice cw_begin_choice(cw_emitter *self, cw_llvm_value condition, bool is_likely);
+/* These end a side, and return the label that it ended in. */
+cw_llvm_label cw_otherwise(cw_emitter *self, const cw_choice *choice);
+cw_llvm_label cw_end_choice(cw_emitter *self, const cw_choice *choice);
+
 void cw_emit_blocks(cw_emitter *self);
 /* Goes on with the lanes that are pending elsewhere. */
 void cw_leave_block(cw_emitter *self);

@@ -106,19 +106,11 @@ static void find_whole_blocks(cw_plan *plan)
     }
 }
 
-static bool asks_for_agreement(const cw_value *condition)
-{
-    while (condition->op == CW_OP_AND || condition->op == CW_OP_OR) {
-        condition = cw_source(condition, 1);
-    }
-    return condition->op == CW_OP_ALL_COMPARE;
-}
-
 static bool asks_again(const cw_block *block)
 {
     /* Leaving a loop puts an exit block in between. */
     block = block->last->op == CW_OP_JUMP ? block->successors.items[0] : block;
-    return block->last->op == CW_OP_BRANCH && asks_for_agreement(cw_source(block->last, 0));
+    return cw_asks_for_agreement(block) && block->predecessors.count == 1;
 }
 
 /* A speculation asks twice, and what follows two refusals is rare until other paths join it. */
@@ -129,10 +121,8 @@ static void find_rare_blocks(cw_plan *plan)
         const cw_block *block = plan->function->blocks.items[id];
         plan->is_rare[id] = true;
         CW_EACH (predecessor, block->predecessors) {
-            const cw_instruction *last = (*predecessor)->last;
-            bool refused = last->op == CW_OP_BRANCH &&
-                           (*predecessor)->successors.items[1] == block &&
-                           asks_for_agreement(cw_source(last, 0)) && !asks_again(block);
+            bool refused = cw_asks_for_agreement(*predecessor) &&
+                           (*predecessor)->successors.items[1] == block && !asks_again(block);
             plan->is_rare[id] &=
                 (*predecessor)->id > id || plan->is_rare[(*predecessor)->id] || refused;
         }

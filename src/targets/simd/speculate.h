@@ -17,11 +17,22 @@ typedef struct {
 
 typedef CW_ARRAY(cw_region) cw_region_list;
 
-/* `request` describes the function, and `known` is what analysis finds without speculation. */
+/*
+ * For these two, `request` describes the function and `known` is what analysis found for it. The
+ * first returns whether it added any branches, and then the analysis must be made again.
+ */
+bool cw_add_guesses(const cw_divergence_request *request, const cw_divergence *known);
 cw_region_list cw_choose_regions(const cw_divergence_request *request, const cw_divergence *known);
 
 /* The result is the same whatever the regions are. It leaves the loops to be normalised again. */
 void cw_copy_regions(cw_function *function, const cw_loop_forest *forest,
                      const cw_region_list *regions);
+
+static inline cw_value *cw_all_compare(cw_builder *builder, cw_op comparison, cw_value *a,
+                                       cw_value *b)
+{
+    return cw_build(builder, CW_OP_ALL_COMPARE, CW_I1, (cw_attributes){.immediate = comparison}, 2,
+                    (cw_value *[]){a, b});
+}
 
 #endif

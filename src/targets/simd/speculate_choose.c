@@ -213,12 +213,15 @@ static bool select_regions(chooser *self, selection *chosen)
     find_fragile_values(self);
     CW_EACH (block, self->function->blocks) {
         uint32_t id = (*block)->id;
-        if (!self->candidates[id] ||
-            cw_shape_is_uniform(&self->hoped.shapes[cw_source((*block)->last, 0)->id])) {
+        if (!self->candidates[id]) {
             continue;
         }
-        if (self->hoped.blocks[id].partial ||
-            always_splits(self->hoped.shapes, cw_source((*block)->last, 0)) ||
+        const cw_value *condition = cw_source((*block)->last, 0);
+        if (!cw_asks_for_agreement(*block) &&
+            cw_shape_is_uniform(&self->hoped.shapes[condition->id])) {
+            continue;
+        }
+        if (self->hoped.blocks[id].partial || always_splits(self->hoped.shapes, condition) ||
             !add_branch(self, chosen, *block)) {
             self->candidates[id] = false;
             dropped = true;
@@ -240,8 +243,9 @@ cw_region_list cw_choose_regions(const cw_divergence_request *request, const cw_
     const bool *data = find_data(&self);
     uint32_t count = 0;
     CW_EACH (block, self.function->blocks) {
-        if (known->blocks[(*block)->id].diverges && !data[cw_source((*block)->last, 0)->id] &&
-            count < MAX_CANDIDATES) {
+        bool may_agree =
+            known->blocks[(*block)->id].diverges && !data[cw_source((*block)->last, 0)->id];
+        if ((may_agree || cw_asks_for_agreement(*block)) && count < MAX_CANDIDATES) {
             self.candidates[(*block)->id] = true;
             count++;
         }

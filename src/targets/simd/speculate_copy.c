@@ -25,8 +25,7 @@ static cw_value *all_compare(cw_builder *builder, cw_op comparison, cw_value *a,
         return cw_binary(builder, CW_OP_AND, first,
                          all_compare(builder, comparison, a, cw_source(b, 1), depth + 1));
     }
-    return cw_build(builder, CW_OP_ALL_COMPARE, CW_I1, (cw_attributes){.immediate = comparison}, 2,
-                    (cw_value *[]){a, b});
+    return cw_all_compare(builder, comparison, a, b);
 }
 
 /* True only if the condition has the wanted value in every lane. */
@@ -55,7 +54,7 @@ static cw_value *all_are(cw_builder *builder, cw_value *condition, bool wanted, 
 
 typedef struct {
     cw_block *block;
-    cw_value *agreement[2]; /* for each successor: that all lanes go there */
+    cw_value *agreement[2]; /* for each successor: that all lanes go there; NULL for a guess */
     cw_block *copies[2];    /* of the successors */
 } fork_point;
 
@@ -113,6 +112,10 @@ static void rewrite_branch(const fork_point *point)
 {
     cw_block *block = point->block;
     cw_block *targets[] = {block->successors.items[0], block->successors.items[1]};
+    if (!point->agreement[0]) {
+        cw_redirect_edge(block, targets[1], point->copies[1]);
+        return;
+    }
     cw_value *condition = cw_source(block->last, 0);
     cw_builder builder = {.block = block, .location = block->last->location};
     cw_remove(block->last);
@@ -137,7 +140,7 @@ void cw_copy_regions(cw_function *function, const cw_loop_forest *forest,
         CW_EACH (block, region->branches) {
             cw_builder builder = cw_builder_before((*block)->last);
             fork_point point = {.block = *block};
-            for (unsigned side = 0; side < 2; side++) {
+            for (unsigned side = 0; side < 2 && !cw_asks_for_agreement(*block); side++) {
                 point.agreement[side] =
                     all_are(&builder, cw_source((*block)->last, 0), side == 0, 0);
             }
