@@ -35,7 +35,7 @@ static bool serve_request(int socket)
 int main(void)
 {
     /* The first process ends at once, so the user's program has no child to find in wait(). */
-    if (fork() > 0) {
+    if (fork() != 0) {
         _exit(EXIT_SUCCESS);
     }
     signal(SIGCHLD, SIG_DFL);

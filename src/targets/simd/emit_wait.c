@@ -140,20 +140,21 @@ void cw_emit_pause(cw_emitter *self, const cw_instruction *pause)
         return;
     }
     cw_llvm_writer *out = self->out;
-    cw_llvm_value turns =
-        cw_add_variable(self, CW_LLVM_I32, cw_arena_format(out->arena, "%%turns%u", pause->id));
-    cw_llvm_value lanes =
-        cw_add_variable(self, CW_LLVM_I32, cw_arena_format(out->arena, "%%lanes%u", pause->id));
+    /* These two are in the record, since the loop may also stop at a barrier. Any start will do. */
+    uint32_t offset = self->plan->values[pause->id].offset;
+    cw_llvm_value turns = cw_llvm_offset(out, self->group, offset);
+    cw_llvm_value lanes = cw_llvm_offset(out, turns, sizeof(uint32_t));
     cw_llvm_value same =
         cw_llvm_compare(out, "eq", cw_llvm_load(out, CW_LLVM_I32, lanes), self->mask);
     cw_llvm_value count =
         cw_llvm_binary_constant(out, "add", cw_llvm_load(out, CW_LLVM_I32, turns), 1);
-    count = cw_llvm_select(out, same, count, cw_word(self, 0));
+    count = cw_llvm_select(out, same, cw_llvm_binary_constant(out, "urem", count, PATIENCE),
+                           cw_word(self, 1));
     cw_llvm_store(out, count, turns);
     cw_llvm_store(out, self->mask, lanes);
     /* Even a plain load must be made again in the next turn. */
     cw_llvm_line(out, "fence syncscope(\"singlethread\") seq_cst");
-    cw_llvm_label waiting = branch_off(self, cw_llvm_compare_constant(out, "ult", count, PATIENCE));
+    cw_llvm_label waiting = branch_off(self, cw_llvm_compare_constant(out, "ne", count, 0));
     add_waiting_path(self, pause, waiting, self->remembered.count, (cw_llvm_value){0});
 }
 

@@ -106,6 +106,11 @@ static void reserve_in_group(cw_plan *plan, const cw_value *value)
 static void choose_home(finder *self, const cw_value *value)
 {
     cw_plan *plan = self->plan;
+    if (value->op == CW_OP_PAUSE && value->attributes.immediate == CW_PAUSE_WAIT) {
+        /* Its count of turns, and the lanes that made them. */
+        plan->values[value->id].offset = (uint32_t)cw_align_up(plan->layout.group_size, 4);
+        plan->layout.group_size = plan->values[value->id].offset + 2 * sizeof(uint32_t);
+    }
     CW_EACH (at, self->uses[value->id]) {
         if (plan->layout.group_size && crosses_wait(self, value, *at)) {
             reserve_in_group(plan, value);

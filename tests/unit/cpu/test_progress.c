@@ -42,10 +42,23 @@ CW_TEST(more_blocks_than_cores_wait_for_each_other)
     expect_meeting(MEETING("%again = i1 and %missing, %missing\n"));
 }
 
+CW_TEST(a_block_that_waits_around_a_barrier_lets_others_start)
+{
+    expect_meeting(MEETING("%votes = i32 barrier_count i32 0, i32 0, %missing\n"
+                           "%again = i1 ne %votes, i32 0\n"));
+    expect_meeting(MEETING("%slot = i32 mul %thread, i32 4\n"
+                           "store.shared %slot, %come\n"
+                           "barrier i32 0, i32 0\n"
+                           "%seen = i32 load.shared i32 0\n"
+                           "barrier i32 0, i32 0\n"
+                           "%again = i1 ne %seen, %all\n"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(more_blocks_than_cores_wait_for_each_other),
+        SANDBOXED(a_block_that_waits_around_a_barrier_lets_others_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
