@@ -34,7 +34,16 @@ static void close_sources(closer *self, cw_instruction *user)
         const cw_loop *loop = self->forest->innermost[source->block->id];
         cw_instruction *use =
             user->op == CW_OP_PHI ? user->block->predecessors.items[i]->last : user;
-        if (loop && !cw_loop_contains(loop, use->block)) {
+        if (!loop || cw_loop_contains(loop, use->block)) {
+            continue;
+        }
+        /* What passes straight through one exit needs no phi in the others. */
+        const cw_block_list *before = &use->block->predecessors;
+        if (user->op == CW_OP_PHI && before->count == 1 &&
+            cw_loop_contains(loop, before->items[0])) {
+            cw_builder builder = cw_builder_before(use->block->first);
+            user->sources.items[i] = cw_unary(&builder, CW_OP_PHI, source);
+        } else {
             uint32_t number = capture(self, source, loop);
             cw_builder builder = cw_builder_before(use);
             user->sources.items[i] = cw_get(&builder, number);
