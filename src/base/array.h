@@ -31,9 +31,9 @@
 /* Loops with `item` pointing at each element. The body must not push to the array. */
 #define CW_EACH(item, array)                               \
     for (__typeof__(*(array).items) *item = (array).items; \
-         (item) && (item) < (array).items + (array).count; (item)++)
+         (array).count && (item) < (array).items + (array).count; (item)++)
 
 /* Returns a larger copy of a full array's items. */
-void *cw_array_grow(cw_arena *arena, const void *items, uint32_t *capacity, size_t item_size);
+__attribute__((returns_nonnull)) void *cw_array_grow(cw_arena *arena, const void *items, uint32_t *capacity, size_t item_size);
 
 #endif

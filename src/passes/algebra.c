@@ -187,6 +187,8 @@ static cw_value *simplify_select(cw_value *condition, cw_value *a, cw_value *b)
     return a->type == CW_I1 && is_constant(a, 1) && is_constant(b, 0) ? condition : NULL;
 }
 
+enum { SEARCH_DEPTH = 5 };
+
 /* Whether the low bits of a value can be had without its high bits, and for no more work. */
 static bool narrows_freely(const cw_value *value, unsigned depth)
 {
@@ -215,7 +217,7 @@ static bool narrows_freely(const cw_value *value, unsigned depth)
 /* clang computes shared and local addresses in 64 bits, of which only 32 count. */
 static cw_value *simplify_truncate(cw_simplifier *self, cw_type type, cw_value *wide)
 {
-    enum { SEARCH_DEPTH = 5 };
+
     if (is_extension(wide) || wide->op == CW_OP_TRUNCATE) {
         cw_value *inner = cw_source(wide, 0);
         bool narrower = cw_type_bits(type) < cw_type_bits(inner->type);
@@ -240,7 +242,10 @@ static cw_value *simplify_extension(cw_simplifier *self, cw_value *value)
     return NULL;
 }
 
-/* The `to_generic` that an address is a sum with, if there is one near. */
+/*
+ * The `to_generic` that an address is an index away from, if there is one near. Any other addend
+ * could be a difference of pointers, and lead into another space.
+ */
 static cw_value *find_origin(cw_value *address, unsigned depth)
 {
     if (address->op == CW_OP_TO_GENERIC) {
@@ -249,8 +254,13 @@ static cw_value *find_origin(cw_value *address, unsigned depth)
     if (address->op != CW_OP_ADD || depth == 0) {
         return NULL;
     }
-    cw_value *origin = find_origin(cw_source(address, 0), depth - 1);
-    return origin ? origin : find_origin(cw_source(address, 1), depth - 1);
+    for (uint32_t side = 0; side < 2; side++) {
+        cw_value *origin = find_origin(cw_source(address, side), depth - 1);
+        if (origin && narrows_freely(cw_source(address, 1 - side), SEARCH_DEPTH)) {
+            return origin;
+        }
+    }
+    return NULL;
 }
 
 enum { ORIGIN_DEPTH = 4 };

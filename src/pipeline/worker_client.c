@@ -134,7 +134,7 @@ static bool ask(const worker *asked, const char *text, size_t length, cw_file *r
 cw_status cw_worker_compile(const char *text, size_t length, cw_file *shared_object,
                             cw_diagnostic *diagnostic)
 {
-    worker chosen;
+    worker chosen = {0};
     cw_status status;
     /* An idle worker may have been killed meanwhile, which says nothing about this kernel. */
     if (take_idle_worker(&chosen) &&

@@ -1,19 +1,15 @@
-/*
- * A block's memory, and the calls that compiled code makes to the host. Offsets are 32 bits, so
- * each window lies in the middle of 4 GiB of reserved addresses, and a wild offset always faults.
- */
+/* A block's memory, and the calls that compiled code makes to the host. */
 #include "devices/cpu/block.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 
-#define GIB ((size_t)1 << 30)
-#define SHARED_WINDOW (2 * GIB)
-#define LOCAL_WINDOW (6 * GIB)
-#define GROUP_RECORDS (8 * GIB)
-#define RESERVATION (12 * GIB)
+/* Offsets are 32 bits, so with this much reserved on each side of a window a wild one always
+ * faults. */
+#define OFFSET_REACH ((size_t)1 << 31)
 
 enum { GRANULE = 64 << 10, SPARE_COUNT = 256 };
 _Static_assert((int)CW_SIMD_WINDOW_MARGIN <= GRANULE, "a window's margins must be mapped");
@@ -89,7 +85,7 @@ static size_t window_bytes(const void *state, uint64_t address)
 {
     const cw_cpu_block *block = state;
     const cw_program *program = block->grid->program;
-    return bytes_within(address, block->abi.local, block->local_size) +
+    return bytes_within(address, block->abi.local, block->local.size) +
            bytes_within(address, block->abi.shared,
                         program->shared_size + block->grid->launch->dynamic_shared_size) +
            bytes_within(address, block->abi.parameters, program->parameter_size);
@@ -122,51 +118,64 @@ static uint64_t serve(cw_simd_block *abi, uint32_t thread, cw_service service)
     return result;
 }
 
-/* Makes a window at least that large, with its margins. */
-static bool map_window(char *window, size_t *mapped, size_t size)
+static void unmap_window(cw_cpu_window *window)
 {
-    size = cw_align_up(size + 1, GRANULE);
-    if (size > *mapped) {
-        if (size > 2 * GIB - GRANULE ||
-            mprotect(window - GRANULE, size + (size_t)2 * GRANULE, PROT_READ | PROT_WRITE) != 0) {
-            return false;
-        }
-        *mapped = size;
+    if (window->memory) {
+        munmap(window->memory - window->guard, window->size + 2 * window->guard);
     }
-    return true;
+    *window = (cw_cpu_window){0};
+}
+
+static bool map_window(cw_cpu_window *window, size_t size, size_t guard)
+{
+    char *reserved =
+        mmap(NULL, size + 2 * guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (reserved == MAP_FAILED) {
+        return false;
+    }
+    *window = (cw_cpu_window){reserved + guard, size, guard};
+    if (mprotect(window->memory - GRANULE, size + (size_t)2 * GRANULE, PROT_READ | PROT_WRITE) !=
+        0) {
+        unmap_window(window);
+    }
+    return window->memory != NULL;
+}
+
+/* Makes a window at least that large. Under a limit on address space its guards are short. */
+static bool provide_window(cw_cpu_window *window, size_t size, size_t guard)
+{
+    enum { SHORT_GUARD = 4 * GRANULE };
+    if (window->memory && window->size >= size) {
+        return true;
+    }
+    unmap_window(window);
+    size = cw_align_up(size, GRANULE);
+    struct rlimit limit;
+    bool is_limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    return (!is_limited && guard && map_window(window, size, guard)) ||
+           map_window(window, size, SHORT_GUARD);
 }
 
 static void destroy(cw_cpu_block *block)
 {
-    munmap(block->abi.shared - SHARED_WINDOW, RESERVATION);
+    unmap_window(&block->shared);
+    unmap_window(&block->local);
+    unmap_window(&block->groups);
     free(block);
 }
 
 static cw_cpu_block *create(void)
 {
     cw_cpu_block *block = calloc(1, sizeof *block);
-    char *memory = block ? mmap(NULL, RESERVATION, PROT_NONE,
-                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
-                         : MAP_FAILED;
-    if (memory == MAP_FAILED) {
-        free(block);
-        return NULL;
-    }
-    block->abi = (cw_simd_block){
-        .shared = memory + SHARED_WINDOW,
-        .local = memory + LOCAL_WINDOW,
-        .groups = memory + GROUP_RECORDS + GIB,
-        .wait = cw_cpu_wait_at,
-        .exchange = cw_cpu_exchange,
-        .serve = serve,
-        .clock = read_clock,
-        .trap = trap,
-        .misaligned = misaligned,
-    };
-    size_t shared_size = 0;
-    if (!map_window(block->abi.shared, &shared_size, CW_MAX_SHARED_SIZE)) {
-        destroy(block);
-        return NULL;
+    if (block) {
+        block->abi = (cw_simd_block){
+            .wait = cw_cpu_wait_at,
+            .exchange = cw_cpu_exchange,
+            .serve = serve,
+            .clock = read_clock,
+            .trap = trap,
+            .misaligned = misaligned,
+        };
     }
     return block;
 }
@@ -207,11 +216,15 @@ cw_cpu_block *cw_cpu_block_acquire(cw_cpu_grid *grid, uint32_t worker, cw_cpu_re
     /* At worst, each thread ends up in a group of its own. */
     const cw_simd_layout *layout = &grid->code->layout;
     size_t threads = cw_align_up(grid->thread_count, CW_WARP_SIZE);
-    if (!map_window(block->abi.local, &block->local_size, threads * layout->local_size) ||
-        !map_window(block->abi.groups, &block->groups_size, threads * layout->group_size)) {
+    if (!provide_window(&block->shared, CW_MAX_SHARED_SIZE, OFFSET_REACH) ||
+        !provide_window(&block->local, threads * layout->local_size, OFFSET_REACH) ||
+        !provide_window(&block->groups, threads * layout->group_size, 0)) {
         destroy(block);
         return NULL;
     }
+    block->abi.shared = block->shared.memory;
+    block->abi.local = block->local.memory;
+    block->abi.groups = block->groups.memory;
     block->grid = grid;
     block->recovery = recovery;
     describe_launch(&block->abi, grid, worker);

@@ -39,13 +39,21 @@ typedef struct {
 /* The sources of a warp-wide operation or a barrier, by source and lane. */
 typedef uint64_t cw_cpu_operands[3][CW_WARP_SIZE];
 
+/* Memory with unmapped addresses on both sides. */
+typedef struct {
+    char *memory;
+    size_t size;
+    size_t guard;
+} cw_cpu_window;
+
 typedef struct cw_cpu_block {
     cw_simd_block abi; /* first, so that the compiled code's calls can find the rest */
     cw_cpu_grid *grid;
     cw_cpu_recovery *recovery;
     struct cw_cpu_block *next; /* among a worker's blocks */
-    size_t local_size;         /* bytes mapped */
-    size_t groups_size;
+    cw_cpu_window shared;
+    cw_cpu_window local;
+    cw_cpu_window groups;
 
     bool has_waited; /* until then, the barriers hold what an earlier block left */
     /* The last is for barriers that all threads take part in, whatever their number. */

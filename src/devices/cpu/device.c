@@ -12,6 +12,7 @@ enum {
     /* Our frames are larger than a GPU's, since they hold what its registers would. */
     STACK_FACTOR = 4,
     LEAST_STACK = 64 << 10,
+    DEFAULT_STACK = 1 << 10, /* CUDA's */
     /* In a grid of up to this many threads along x, index arithmetic has room to spare. */
     SMALL_GRID_THREADS = 1 << 29,
 };
@@ -123,7 +124,9 @@ static cw_status launch_kernel(cw_device_kernel *kernel, const cw_launch *launch
 cw_status cw_cpu_compile(cw_device_kernel *kernel, cw_dim3 block, cw_diagnostic *diagnostic)
 {
     const cw_native_kernel *code;
-    return get_code(kernel, &(cw_launch){.grid = {1, 1, 1}, .block = block}, &code, diagnostic);
+    return get_code(kernel,
+                    &(cw_launch){.grid = {1, 1, 1}, .block = block, .stack_size = DEFAULT_STACK},
+                    &code, diagnostic);
 }
 
 void cw_cpu_force_width(cw_device_kernel *kernel, uint32_t width)

@@ -93,7 +93,10 @@ void cw_cpu_wait_at(cw_simd_block *abi, cw_simd_group *group, uint32_t mask, uin
     if (cw_is_barrier(op)) {
         uint64_t number = abi->operands[0][cw_trailing_zeros(mask)];
         wait->expected = (uint32_t)abi->operands[1][cw_trailing_zeros(mask)];
-        wait->barrier = wait->expected ? (uint32_t)number : WHOLE_BLOCK;
+        /* A count of all the threads means what no count means, and the two may meet. */
+        bool is_for_all = !wait->expected || (wait->expected >= block->grid->thread_count &&
+                                              !block->grid->code->layout.arrives);
+        wait->barrier = is_for_all ? WHOLE_BLOCK : (uint32_t)number;
         if (number >= CW_BARRIER_COUNT || wait->expected % CW_WARP_SIZE) {
             cw_cpu_block_fail(block, CW_ILLEGAL_INSTRUCTION,
                               "barrier with a bad number or thread count");

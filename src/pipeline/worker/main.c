@@ -38,6 +38,9 @@ int main(void)
     if (fork() != 0) {
         _exit(EXIT_SUCCESS);
     }
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGCHLD, SIG_DFL);
     /* An interrupt at the terminal is the program's to handle. Its end closes the socket. */
     signal(SIGINT, SIG_IGN);

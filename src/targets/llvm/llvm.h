@@ -87,6 +87,7 @@ cw_llvm_value cw_llvm_resize(cw_llvm_writer *out, cw_llvm_value value, unsigned 
 cw_llvm_value cw_llvm_bits(cw_llvm_writer *out, cw_llvm_value value);
 
 cw_llvm_value cw_llvm_splat(cw_llvm_writer *out, cw_llvm_value scalar, unsigned lanes);
+cw_llvm_value cw_llvm_extract(cw_llvm_writer *out, cw_llvm_value vector, unsigned lane);
 /* Indexes count through `a` and then `b`, which has a's type or no name. */
 cw_llvm_value cw_llvm_shuffle(cw_llvm_writer *out, cw_llvm_value a, cw_llvm_value b,
                               const uint64_t *indexes, unsigned count);

@@ -197,6 +197,12 @@ cw_llvm_value cw_llvm_splat(cw_llvm_writer *out, cw_llvm_value scalar, unsigned 
                           first.text, name, lanes);
 }
 
+cw_llvm_value cw_llvm_extract(cw_llvm_writer *out, cw_llvm_value vector, unsigned lane)
+{
+    return cw_llvm_define(out, cw_llvm_with_lanes(vector.type, 0), "extractelement %s, i32 %u",
+                          vector.text, lane);
+}
+
 cw_llvm_value cw_llvm_shuffle(cw_llvm_writer *out, cw_llvm_value a, cw_llvm_value b,
                               const uint64_t *indexes, unsigned count)
 {

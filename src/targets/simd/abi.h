@@ -18,13 +18,18 @@
 /* Idle lanes may read and rewrite memory this far beyond either end of a window. */
 enum { CW_SIMD_WINDOW_MARGIN = 4096 };
 
+/* Addresses this far from the start of the shared window count as shared. */
+enum { CW_SIMD_SHARED_EXTENT = 256 << 10 };
+
 typedef struct {
     uint32_t width;
-    uint32_t group_size;  /* bytes, with the saved values; 0 if no thread ever waits */
-    uint32_t local_size;  /* bytes of local memory for each thread */
-    uint32_t may_spin;    /* whether a thread may wait in a loop for another */
+    uint32_t group_size; /* bytes, with the saved values; 0 if no thread ever waits */
+    uint32_t local_size; /* bytes of local memory for each thread */
+    uint32_t may_spin;   /* whether a thread may wait in a loop for another */
+    uint32_t arrives; /* whether a thread may pass a barrier without waiting, so that several are in
+                         use */
     uint32_t interleaves; /* whether neighbouring blocks do best to take turns */
-    uint32_t rival_width; /* worth timing against `width`, or 0 */
+
 } cw_simd_layout;
 
 typedef enum {

@@ -92,14 +92,11 @@ cw_status cw_simd_compile(cw_arena *arena, const cw_program *source, const cw_si
     cw_plan plan = start;
     plan.layout.width = options->width ? options->width : CW_WARP_SIZE;
     make_plan(&plan, program, &limits);
-    if (!options->width) {
-        cw_width_choice choice = cw_choose_width(&plan, stack.has_call_stack);
-        if (choice.best != plan.layout.width) {
-            plan = start;
-            plan.layout.width = choice.best;
-            make_plan(&plan, program, &limits);
-        }
-        plan.layout.rival_width = choice.rival;
+    unsigned width = options->width ? options->width : cw_choose_width(&plan, stack.has_call_stack);
+    if (width != plan.layout.width) {
+        plan = start;
+        plan.layout.width = width;
+        make_plan(&plan, program, &limits);
     }
     CW_TRY(cw_program_validate(plan.function->program, diagnostic));
     cw_emit_module(&plan, llvm);

@@ -4,10 +4,9 @@
  */
 #include "targets/simd/plan.h"
 
-#include <math.h>
-
-/* From this many instructions on, 32 lanes spill and take LLVM several times as long as 8. */
-enum { LARGE_KERNEL = 2500 };
+/* With this many instructions or live words, 32 lanes spill and take LLVM several times as long
+ * as 8. */
+enum { LARGE_KERNEL = 1500, MANY_WORDS = 16 };
 
 typedef struct {
     double vector;
@@ -18,13 +17,16 @@ static cost cost_of_access(const cw_plan *plan, const cw_instruction *access)
 {
     double components = cw_access_components(access);
     double scalar = 16 * components;
-    switch (plan->values[access->id].access->kind) {
+    const cw_access_plan *how = plan->values[access->id].access;
+    switch (how->kind) {
     case CW_ACCESS_SCALARS: return (cost){components, scalar};
-    case CW_ACCESS_RUNS: return (cost){4 * components * components, scalar};
+    case CW_ACCESS_RUNS: return (cost){(how->is_hope ? 16 : 4) * components * components, scalar};
     default: break;
     }
     if (access->op == CW_OP_LOAD || access->op == CW_OP_STORE) {
-        return (cost){60 * components, scalar};
+        bool is_fixed =
+            how->term_count == 1 && !cw_shape_is_varying(cw_shape_of(plan, how->terms[0].value));
+        return (cost){(is_fixed ? 32 : 60) * components, scalar};
     }
     return (cost){64, 48};
 }
@@ -76,7 +78,21 @@ static bool is_cooperative(const cw_instruction *instruction)
            instruction->op == CW_OP_SERVICE || instruction->attributes.order == CW_ORDER_VOLATILE;
 }
 
-cw_width_choice cw_choose_width(const cw_plan *plan, bool has_call_stack)
+/* The varying values that a loop carries, which want to stay in registers throughout. */
+static uint32_t most_carried_words(const cw_plan *plan)
+{
+    uint32_t most = 0;
+    CW_EACH (loop, plan->forest.loops) {
+        uint32_t words = 0;
+        for (const cw_value *phi = (*loop)->header->first; phi->op == CW_OP_PHI; phi = phi->next) {
+            words += cw_shape_is_varying(cw_shape_of(plan, phi)) ? cw_type_size(phi->type) / 4 : 0;
+        }
+        most = plan->is_rare[(*loop)->header->id] ? most : CW_MAX(most, words);
+    }
+    return most;
+}
+
+unsigned cw_choose_width(const cw_plan *plan, bool has_call_stack)
 {
     cost total = {0, 0};
     uint32_t size = 0;
@@ -84,7 +100,7 @@ cw_width_choice cw_choose_width(const cw_plan *plan, bool has_call_stack)
         cost weight = weight_of(plan, *block);
         CW_EACH_INSTRUCTION (instruction, *block) {
             if (is_cooperative(instruction)) {
-                return (cw_width_choice){CW_WARP_SIZE, 0};
+                return CW_WARP_SIZE;
             }
             /* Speculation's copies seldom run. */
             if (!plan->is_rare[(*block)->id]) {
@@ -96,13 +112,9 @@ cw_width_choice cw_choose_width(const cw_plan *plan, bool has_call_stack)
         }
     }
     /* Lanes at different depths of a recursion have nothing in common. */
-    if (has_call_stack) {
-        return (cw_width_choice){1, 0};
+    if (has_call_stack || total.scalar < total.vector) {
+        return 1;
     }
-    unsigned vector = size >= LARGE_KERNEL ? CW_MIN_SEGMENT : CW_WARP_SIZE;
-    bool is_close = fabs(log2(total.vector / total.scalar)) < 1.5;
-    if (total.scalar < total.vector) {
-        return (cw_width_choice){1, is_close ? vector : 0};
-    }
-    return (cw_width_choice){vector, is_close ? 1 : 0};
+    return size >= LARGE_KERNEL || most_carried_words(plan) >= MANY_WORDS ? CW_MIN_SEGMENT
+                                                                          : CW_WARP_SIZE;
 }

@@ -45,10 +45,12 @@ cw_llvm_value cw_address_at(cw_emitter *self, const cw_instruction *access, unsi
         const cw_term *term = &plan->terms[i];
         const cw_shape *shape = cw_shape_of(self->plan, term->value);
         unsigned first = term->flip ? lane : lane - lane % shape->segment;
-        cw_llvm_value value = cw_lane_value(self, term->value, first);
+        cw_llvm_value value =
+            term->hoped_step ? cw_llvm_extract(self->out, cw_vector_value(self, term->value), lane)
+                             : cw_lane_value(self, term->value, first);
         if (term->flip) {
             cw_llvm_value high = cw_llvm_binary_constant(
-                self->out, "and", cw_lane_value(self, term->flip, 0), 0 - (uint64_t)CW_FLIP_RUN);
+                self->out, "and", cw_lane_value(self, term->flip, 0), 0 - (uint64_t)CW_SHORT_RUN);
             value = cw_llvm_binary(self->out, "xor", value, high);
         }
         sum = accumulate(self, sum, widen_term(self, access, term, value));
@@ -57,13 +59,45 @@ cw_llvm_value cw_address_at(cw_emitter *self, const cw_instruction *access, unsi
     return to_pointer(self, access, sum, extra);
 }
 
-cw_llvm_value cw_no_wrap(cw_emitter *self, const cw_instruction *access)
+/* Whether each run, idle lanes included, rises by the hoped step and does not wrap. */
+static cw_llvm_value rises_as_hoped(cw_emitter *self, const cw_term *term)
+{
+    cw_llvm_writer *out = self->out;
+    uint64_t leaders[CW_WARP_SIZE];
+    uint64_t steps[CW_WARP_SIZE];
+    for (unsigned lane = 0; lane < self->width; lane++) {
+        leaders[lane] = lane - lane % CW_SHORT_RUN;
+        steps[lane] = (uint64_t)term->hoped_step * (lane % CW_SHORT_RUN);
+    }
+    cw_llvm_value index = cw_vector_value(self, term->value);
+    cw_llvm_value first = cw_llvm_shuffle(out, index, (cw_llvm_value){0}, leaders, self->width);
+    if (term->extension != CW_TERM_PLAIN) {
+        /* A run that starts above this limit then fails the comparison. */
+        bool is_signed = term->extension == CW_TERM_SIGNED;
+        uint64_t limit = cw_low_bits(index.type.bits - (unsigned)is_signed) -
+                         (uint64_t)term->hoped_step * (CW_SHORT_RUN - 1);
+        first =
+            cw_llvm_intrinsic(out, is_signed ? "smin" : "umin",
+                              CW_LLVM_ARGUMENTS(first, cw_llvm_constant(out, index.type, limit)));
+    }
+    cw_llvm_value hoped = cw_llvm_binary(out, "add", first, cw_llvm_table(out, index.type, steps));
+    cw_llvm_value wrong = cw_llvm_binary(out, "xor", hoped, index);
+    const char *name =
+        cw_arena_format(out->arena, "llvm.vector.reduce.or.%s", cw_llvm_suffix(out, wrong.type));
+    return cw_llvm_compare_constant(
+        out, "eq", cw_llvm_call(out, cw_llvm_with_lanes(wrong.type, 0), name, 1, &wrong), 0);
+}
+
+cw_llvm_value cw_runs_hold(cw_emitter *self, const cw_instruction *access)
 {
     const cw_access_plan *plan = plan_of(self, access);
     cw_llvm_value all = {0};
     for (uint32_t i = 0; i < plan->term_count; i++) {
         const cw_term *term = &plan->terms[i];
         const cw_shape *shape = cw_shape_of(self->plan, term->value);
+        if (term->hoped_step) {
+            return rises_as_hoped(self, term);
+        }
         bool is_signed = term->extension == CW_TERM_SIGNED;
         for (unsigned first = 0; first < self->width && term->extension != CW_TERM_PLAIN;
              first += shape->segment) {
@@ -238,9 +272,14 @@ cw_llvm_value cw_in_space(cw_emitter *self, cw_llvm_value address, cw_space spac
         return in_range(self, address, begin,
                         cw_llvm_load(out, CW_LLVM_I64, CW_IN_BLOCK(self, constants_size)));
     }
-    /* Nothing else is mapped as far as an offset can reach from the shared and local windows. */
-    uint64_t size =
-        space == CW_SPACE_PARAMETER ? self->plan->function->program->parameter_size : INT32_MAX;
+    const uint32_t *block = self->plan->options->block;
+    /* A pointer just past a window's end still belongs to it. */
+    const uint64_t sizes[CW_SPACE_COUNT] = {
+        [CW_SPACE_SHARED] = CW_SIMD_SHARED_EXTENT,
+        [CW_SPACE_LOCAL] =
+            (uint64_t)block[0] * block[1] * block[2] * self->plan->layout.local_size + 1,
+        [CW_SPACE_PARAMETER] = self->plan->function->program->parameter_size,
+    };
     cw_llvm_value begin = cw_llvm_cast(out, "ptrtoint", self->windows[space], CW_LLVM_I64);
-    return in_range(self, address, begin, cw_llvm_constant(out, CW_LLVM_I64, size));
+    return in_range(self, address, begin, cw_llvm_constant(out, CW_LLVM_I64, sizes[space]));
 }

@@ -18,7 +18,8 @@ static const char *phi_name(cw_emitter *self, const cw_value *phi, unsigned part
 
 static bool has_pending_mask(const cw_emitter *self, const cw_block *block)
 {
-    return self->plan->blocks[block->id].guarded || !self->plan->blocks[block->id].whole;
+    const cw_block_plan *plan = &self->plan->blocks[block->id];
+return block->predecessors.count && (plan->guarded || !plan->whole);
 }
 
 static bool needs_code(const cw_emitter *self, const cw_instruction *instruction)

@@ -277,14 +277,14 @@ static run describe_run(const access *self, unsigned first_lane, bool padded)
 /* Between a run's lanes and its elements, either way, for an index with flipped low bits. */
 static cw_llvm_value apply_flip(const access *self, cw_llvm_value vector)
 {
-    static const uint64_t lanes[CW_FLIP_RUN] = {0, 1, 2, 3, 4, 5, 6, 7};
+    static const uint64_t lanes[CW_SHORT_RUN] = {0, 1, 2, 3, 4, 5, 6, 7};
     cw_llvm_writer *out = self->out;
     for (const cw_term *term = self->plan->terms; term < self->plan->terms + self->plan->term_count;
          term++) {
         if (term->flip) {
             cw_llvm_value flip =
                 cw_llvm_resize(out, cw_lane_value(self->emitter, term->flip, 0), 32, false);
-            flip = cw_llvm_splat(out, flip, CW_FLIP_RUN);
+            flip = cw_llvm_splat(out, flip, CW_SHORT_RUN);
             cw_llvm_value order =
                 cw_llvm_binary(out, "xor", flip, cw_llvm_table(out, flip.type, lanes));
             return cw_llvm_cast(
@@ -382,17 +382,17 @@ static void load_checked_runs(const access *self, cw_llvm_value *vectors)
     bool needs_mask =
         !self->emitter->is_full && space != CW_SPACE_SHARED && space != CW_SPACE_LOCAL;
     bool masked = needs_mask && has_masked_form(self);
-    cw_llvm_value usable = cw_no_wrap(self->emitter, self->instruction);
+    cw_llvm_value usable = cw_runs_hold(self->emitter, self->instruction);
     usable = needs_mask && !masked ? and_full(self, usable) : usable;
     if (!usable.name) {
         load_runs(self, masked, vectors);
         return;
     }
     cw_llvm_value slow[CW_MAX_COMPONENTS];
-    cw_choice choice = cw_begin_choice(self->emitter, usable, true);
+    cw_choice choice = cw_begin_choice(self->emitter, usable, !self->plan->is_hope);
     load_runs(self, masked, vectors);
     cw_llvm_label from_fast = cw_otherwise(self->emitter, &choice);
-    load_by_lane(self, slow);
+    (self->plan->is_hope ? load_lanes : load_by_lane)(self, slow);
     cw_llvm_label from_slow = cw_end_choice(self->emitter, &choice);
     for (unsigned i = 0; i < self->components; i++) {
         vectors[i] = cw_llvm_phi(self->out, vectors[i], from_fast, slow[i], from_slow);
@@ -405,17 +405,18 @@ static void store_checked_runs(const access *self)
     for (unsigned i = 0; i < self->components; i++) {
         vectors[i] = cw_vector_value(self->emitter, cw_source(self->instruction, 1 + i));
     }
-    cw_llvm_value no_wrap = cw_no_wrap(self->emitter, self->instruction);
+    cw_llvm_value holds = cw_runs_hold(self->emitter, self->instruction);
     /* A blend costs less than a branch on a mask that is hard to predict. */
-    if (!no_wrap.name && (self->emitter->is_full || cw_is_private(self->instruction))) {
+    if (!holds.name && (self->emitter->is_full || cw_is_private(self->instruction))) {
         store_runs(self, vectors, !self->emitter->is_full);
         return;
     }
-    cw_llvm_value usable = and_full(self, no_wrap);
-    cw_choice choice = cw_begin_choice(self->emitter, usable, true);
-    store_runs(self, vectors, false);
+    bool blends = cw_is_private(self->instruction) && !self->emitter->is_full;
+    cw_llvm_value usable = blends ? holds : and_full(self, holds);
+    cw_choice choice = cw_begin_choice(self->emitter, usable, !self->plan->is_hope);
+    store_runs(self, vectors, blends);
     cw_otherwise(self->emitter, &choice);
-    if (!no_wrap.name && has_masked_form(self)) {
+    if (!holds.name && has_masked_form(self)) {
         store_runs(self, vectors, true);
     } else {
         store_by_lane(self);

@@ -192,7 +192,7 @@ static cw_llvm_value build_bits(cw_emitter *self, const cw_value *condition)
     }
     cw_llvm_value bits = cw_word(self, 0);
     for (unsigned lane = 0; lane < self->width; lane += shape->segment) {
-        cw_llvm_value lanes = cw_word(self, cw_low_bits(shape->segment) << lane);
+        cw_llvm_value lanes = cw_word(self, cw_low_bits(lane + shape->segment) - cw_low_bits(lane));
         cw_llvm_value part = cw_llvm_select(self->out, cw_lane_value(self, condition, lane), lanes,
                                             cw_word(self, 0));
         bits = cw_llvm_binary(self->out, "or", bits, part);

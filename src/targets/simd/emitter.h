@@ -146,10 +146,10 @@ cw_llvm_value cw_compare_counter(cw_emitter *self, const cw_instruction *instruc
 
 /* emit_address.c */
 
-/* The address of a lane, if no term wraps in its segment. */
+/* The address of a lane that is structured, or in a run that holds. */
 cw_llvm_value cw_address_at(cw_emitter *self, const cw_instruction *access, unsigned lane);
-/* True if no term does. It has no name if none can. */
-cw_llvm_value cw_no_wrap(cw_emitter *self, const cw_instruction *access);
+/* Whether the lanes lie as the plan's runs say. It has no name if they always do. */
+cw_llvm_value cw_runs_hold(cw_emitter *self, const cw_instruction *access);
 cw_llvm_value cw_address_vector(cw_emitter *self, const cw_instruction *access, uint64_t extra);
 void cw_check_alignment(cw_emitter *self, const cw_instruction *access);
 

@@ -24,11 +24,15 @@ typedef struct {
     cw_term_extension extension;
     uint64_t scale;
     const cw_value *flip; /* if not NULL, the term is `value ^ flip`, and this is uniform */
+    int64_t
+        hoped_step; /* if not 0, the value varies, and is tested for rising by this within runs */
 } cw_term;
 
-/* Flipping an index's low bits permutes a run of this many lanes, and its high bits move the run.
+/*
+ * The run length for those two kinds of term: one AVX2 register. Flipping an index's low bits
+ * permutes such a run, and flipping its high bits moves it.
  */
-enum { CW_FLIP_RUN = 8 };
+enum { CW_SHORT_RUN = 8 };
 
 typedef enum {
     CW_ACCESS_SCALARS, /* one scalar access for each segment */
@@ -43,6 +47,7 @@ typedef struct {
     cw_term terms[CW_MAX_TERMS];
     uint32_t term_count;
     int64_t constant;
+    bool is_hope; /* a term has a hoped step */
     /* For runs, provided that no extended term wraps within a segment. */
     uint32_t run;                  /* lanes */
     int64_t offsets[CW_WARP_SIZE]; /* bytes from the address of the run's first lane */
@@ -101,13 +106,8 @@ const cw_block *cw_next_block(const cw_plan *plan, const cw_block *block, const 
 cw_span cw_span_of_run(const cw_instruction *access, const cw_access_plan *plan,
                        unsigned first_lane);
 
-typedef struct {
-    unsigned best;
-    unsigned rival; /* a width that may well be faster after all, or 0 */
-} cw_width_choice;
-
 /* Judges by a finished plan for 32 lanes. */
-cw_width_choice cw_choose_width(const cw_plan *plan, bool has_call_stack);
+unsigned cw_choose_width(const cw_plan *plan, bool has_call_stack);
 
 /* Writes the LLVM module. */
 void cw_emit_module(const cw_plan *plan, cw_text *llvm);

@@ -9,6 +9,7 @@ enum {
     SHORTEST_RUN = 4,
     SPARSEST_RUN = 4, /* elements read for each that is used */
     DEEPEST_SUM = 12,
+    DEEPEST_FOLD = 10,
 };
 
 static bool is_varying(const cw_plan *plan, const cw_value *value)
@@ -29,7 +30,7 @@ static bool add_term(cw_access_plan *access, cw_term term)
 static bool take_apart(const cw_plan *plan, cw_access_plan *access, const cw_value *value,
                        uint64_t scale, unsigned depth)
 {
-    cw_term term = {value, CW_TERM_PLAIN, scale, NULL};
+    cw_term term = {.value = value, .scale = scale};
     if (cw_is_constant(value)) {
         access->constant =
             (int64_t)((uint64_t)access->constant + value->attributes.immediate * scale);
@@ -52,8 +53,8 @@ static bool take_apart(const cw_plan *plan, cw_access_plan *access, const cw_val
         return take_apart(plan, access, a, scale << factor, depth + 1);
     }
     if ((value->op == CW_OP_EXTEND_S || value->op == CW_OP_EXTEND_U) && a->type != CW_I1) {
-        term = (cw_term){a, value->op == CW_OP_EXTEND_S ? CW_TERM_SIGNED : CW_TERM_UNSIGNED, scale,
-                         NULL};
+        term.value = a;
+        term.extension = value->op == CW_OP_EXTEND_S ? CW_TERM_SIGNED : CW_TERM_UNSIGNED;
     }
     return add_term(access, term);
 }
@@ -74,7 +75,7 @@ static cw_access_plan keep_whole(const cw_value *address)
             address = cw_source(address, 0);
         }
     }
-    access.terms[0] = (cw_term){address, CW_TERM_PLAIN, 1, NULL};
+    access.terms[0] = (cw_term){.value = address, .scale = 1};
     return access;
 }
 
@@ -182,14 +183,14 @@ static uint32_t count_non_uniform_terms(const cw_plan *plan, const cw_access_pla
 static bool is_flipped_counter(const cw_plan *plan, const cw_value *value, const cw_value *flip)
 {
     const cw_shape *shape = cw_shape_of(plan, value);
-    return cw_shape_is_counter(shape, CW_FLIP_RUN) && cw_shape_is_uniform(cw_shape_of(plan, flip));
+    return cw_shape_is_counter(shape, CW_SHORT_RUN) && cw_shape_is_uniform(cw_shape_of(plan, flip));
 }
 
 /* `array[thread ^ distance]`, as sorting networks and butterflies write it. */
 static bool find_flipped_runs(const cw_plan *plan, const cw_instruction *instruction,
                               cw_access_plan *access)
 {
-    *access = (cw_access_plan){.kind = CW_ACCESS_RUNS, .run = CW_FLIP_RUN};
+    *access = (cw_access_plan){.kind = CW_ACCESS_RUNS, .run = CW_SHORT_RUN};
     const cw_value *address = cw_source(instruction, 0);
     if (!plan->options->has_avx2 || cw_type_size(cw_access_type(instruction)) != 4 ||
         cw_access_components(instruction) != 1 || !take_apart(plan, access, address, 1, 0) ||
@@ -198,7 +199,7 @@ static bool find_flipped_runs(const cw_plan *plan, const cw_instruction *instruc
     }
     access->constant = cw_sign_extend((uint64_t)access->constant, cw_type_bits(address->type));
     for (unsigned lane = 0; lane < CW_WARP_SIZE; lane++) {
-        access->offsets[lane] = INT64_C(4) * (lane % CW_FLIP_RUN);
+        access->offsets[lane] = INT64_C(4) * (lane % CW_SHORT_RUN);
     }
     for (cw_term *term = access->terms; term < access->terms + access->term_count; term++) {
         for (uint32_t side = 0; side < 2 && term->value->op == CW_OP_XOR && term->scale == 4;
@@ -212,6 +213,51 @@ static bool find_flipped_runs(const cw_plan *plan, const cw_instruction *instruc
         }
     }
     return false;
+}
+
+typedef enum { INDEX_PLAIN, INDEX_FOLDED, INDEX_UNKNOWN } index_kind;
+
+/* An index is folded if it is thread indexes cut or clamped by sizes that only the run will show.
+ */
+static index_kind classify_index(const cw_plan *plan, const cw_value *value, unsigned depth)
+{
+    if (!is_varying(plan, value)) {
+        return INDEX_PLAIN;
+    }
+    if (depth == DEEPEST_FOLD || !cw_op_is(value->op, CW_PURE)) {
+        return INDEX_UNKNOWN;
+    }
+    cw_op op = value->op;
+    bool folds = op == CW_OP_AND || op == CW_OP_SELECT || (op >= CW_OP_DIV_S && op <= CW_OP_MAX_U);
+    index_kind kind = folds ? INDEX_FOLDED : INDEX_PLAIN;
+    CW_EACH (source, value->sources) {
+        index_kind below = classify_index(plan, *source, depth + 1);
+        kind = CW_MAX(kind, below);
+    }
+    return kind;
+}
+
+/* `2 * i - (i & (n - 1))` and its kin are consecutive for most n, and a test costs less than a
+ * gather. */
+static bool hope_for_runs(const cw_plan *plan, const cw_instruction *instruction,
+                          cw_access_plan *access)
+{
+    uint64_t size =
+        (uint64_t)cw_type_size(cw_access_type(instruction)) * cw_access_components(instruction);
+    cw_term *term = access->terms;
+    while (term < access->terms + access->term_count - 1 && !is_varying(plan, term->value)) {
+        term++;
+    }
+    if (plan->is_rare[instruction->block->id] || !term->scale || size % term->scale ||
+        classify_index(plan, term->value, 0) != INDEX_FOLDED) {
+        return false;
+    }
+    term->hoped_step = (int64_t)(size / term->scale);
+    access->run = CW_SHORT_RUN;
+    for (unsigned lane = 0; lane < CW_WARP_SIZE; lane++) {
+        access->offsets[lane] = (int64_t)size * (lane % CW_SHORT_RUN);
+    }
+    return true;
 }
 
 static cw_access_plan plan_access(const cw_plan *plan, const cw_instruction *instruction)
@@ -239,7 +285,8 @@ static cw_access_plan plan_access(const cw_plan *plan, const cw_instruction *ins
     }
     /* A base and one index vector are cheaper than a vector of pointers. */
     access = count_non_uniform_terms(plan, &access) == 1 ? access : whole;
-    access.kind = CW_ACCESS_LANES;
+    access.is_hope = can_be_vector(instruction) && hope_for_runs(plan, instruction, &access);
+    access.kind = access.is_hope ? CW_ACCESS_RUNS : CW_ACCESS_LANES;
     return access;
 }
 

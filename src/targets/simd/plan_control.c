@@ -79,6 +79,15 @@ static bool has_wait(const cw_plan *plan, const cw_block *block)
     return false;
 }
 
+static bool has_warp_operation(const cw_block *block)
+{
+    bool found = false;
+    CW_EACH_INSTRUCTION (instruction, block) {
+        found |= cw_op_is(instruction->op, CW_WARP_WIDE);
+    }
+    return found;
+}
+
 /* A wait among some of the lanes splits the group, and the parts never join again. */
 static void find_whole_blocks(cw_plan *plan)
 {
@@ -87,7 +96,10 @@ static void find_whole_blocks(cw_plan *plan)
     CW_EACH (block, plan->function->blocks) {
         bool partial = plan->divergence.blocks[(*block)->id].partial;
         plan->blocks[(*block)->id].whole = !partial;
-        if (partial && has_wait(plan, *block)) {
+        /* A narrow group can also split when only some of its lanes find their peers. */
+        if ((partial || (plan->layout.width < CW_WARP_SIZE && has_warp_operation(*block))) &&
+            has_wait(plan, *block)) {
+            plan->blocks[(*block)->id].whole = false;
             CW_PUSH(plan->arena, work, *block);
         }
     }

@@ -128,6 +128,7 @@ static void count_waits(finder *self, const cw_block *block)
         self->phases[instruction->id] = self->block_waits[block->id];
         if (cw_may_wait(self->plan, instruction)) {
             self->block_waits[block->id]++;
+            self->plan->layout.arrives |= instruction->op == CW_OP_BARRIER_ARRIVE;
             self->plan->layout.group_size = sizeof(cw_simd_group);
             self->plan->layout.may_spin |= instruction->op == CW_OP_PAUSE &&
                                            instruction->attributes.immediate == CW_PAUSE_WAIT;

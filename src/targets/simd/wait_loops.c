@@ -18,6 +18,16 @@ static bool observes_others(const cw_instruction *instruction)
     }
 }
 
+/* A plain load may be fenced, or may pick up what was observed from the block's own memory. */
+static bool may_bring_news(const cw_instruction *access, bool fenced)
+{
+    cw_space space = access->attributes.space;
+    if (space == CW_SPACE_GLOBAL) {
+        return fenced || observes_others(access);
+    }
+    return space != CW_SPACE_PARAMETER && space != CW_SPACE_CONSTANT;
+}
+
 typedef struct {
     cw_arena *scratch;
     const cw_function *function;
@@ -29,10 +39,13 @@ static bool is_wait_loop(finder *self, const cw_loop *loop)
 {
     cw_value_list work = {0};
     bool observes = false;
+    bool fenced = false;
     for (uint32_t id = loop->header->id; id <= loop->latch->id; id++) {
         CW_EACH_INSTRUCTION (instruction, self->function->blocks.items[id]) {
             observes |= observes_others(instruction) &&
                         (instruction->type == CW_VOID || self->used[instruction->id]);
+            fenced |= cw_is_barrier(instruction->op) || instruction->op == CW_OP_FENCE ||
+                      instruction->op == CW_OP_PAUSE;
             if (instruction->op == CW_OP_BRANCH) {
                 CW_PUSH(self->scratch, work, instruction);
             }
@@ -40,8 +53,7 @@ static bool is_wait_loop(finder *self, const cw_loop *loop)
     }
     while (observes && work.count) {
         const cw_value *value = CW_POP(work);
-        /* A plain load counts too: what was observed may have passed through memory. */
-        if (cw_is_access(value) && value->attributes.space != CW_SPACE_PARAMETER) {
+        if (cw_is_access(value) && may_bring_news(value, fenced)) {
             return true;
         }
         CW_EACH (source, value->sources) {

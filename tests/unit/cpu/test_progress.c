@@ -54,11 +54,39 @@ CW_TEST(a_block_that_waits_around_a_barrier_lets_others_start)
                            "%again = i1 ne %seen, %all\n"));
 }
 
+CW_TEST(a_barrier_for_all_meets_one_that_counts_all)
+{
+    expect_word(CW_TEST_KERNEL "%first = i1 lt_u %thread, i32 32\n"
+                               "branch %first, plain, counted\n"
+                               "plain:\n"
+                               "barrier i32 0, i32 0\n"
+                               "%seen = i32 load.shared i32 0\n"
+                               "store.global %cell, %seen\n"
+                               "return\n"
+                               "counted:\n"
+                               "store.shared i32 0, i32 77\n"
+                               "barrier i32 0, i32 64\n"
+                               "return",
+                1, 64, 5, 77);
+}
+
+CW_TEST(a_difference_of_generic_pointers_leads_to_another_space)
+{
+    expect_word(CW_TEST_KERNEL "%tile = i64 to_generic.shared i32 0\n"
+                               "%distance = i64 sub %cell, %tile\n"
+                               "%again = i64 add %tile, %distance\n"
+                               "store.generic %again, %thread\n"
+                               "return",
+                1, 64, 41, 41);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(more_blocks_than_cores_wait_for_each_other),
         SANDBOXED(a_block_that_waits_around_a_barrier_lets_others_start),
+SANDBOXED(a_barrier_for_all_meets_one_that_counts_all),
+SANDBOXED(a_difference_of_generic_pointers_leads_to_another_space),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

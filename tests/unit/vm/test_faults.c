@@ -74,7 +74,7 @@ CW_TEST(a_fault_stops_all_threads_and_names_its_own)
                                       "%spins = i1 eq %block, i32 0\n"
                                       "branch %spins, spin, work\n"
                                       "spin:\n"
-                                      "pause\n"
+                                      "pause 0\n"
                                       "jump spin\n"
                                       "work:\n"
                                       "store.global %cell, i32 1 @ \"kernel.cu\":12:7\n"
