@@ -11,11 +11,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/bits.h"
+
 /*
  * The child's streams are files in memory. Unlike pipes they cannot fill up and deadlock, or raise
  * SIGPIPE in the host.
  */
-enum { STREAM_COUNT = 3, INHERITED = -1 };
+enum { STREAM_COUNT = 3, FEED = STREAM_COUNT, INHERITED = -1 };
 
 static bool open_stream(int *stream)
 {
@@ -29,13 +31,33 @@ static bool open_stream(int *stream)
     return *stream >= 0;
 }
 
+/* `feed` gets our end of the pipe, if the input is yet to be made. */
+static bool open_input(const cw_command *command, int *stream, int *feed)
+{
+    if (!command->produce_input) {
+        return open_stream(stream) && cw_write_all(*stream, command->input, command->input_size) &&
+               lseek(*stream, 0, SEEK_SET) == 0;
+    }
+    int ends[2] = {INHERITED, INHERITED};
+    bool opened = pipe2(ends, O_CLOEXEC) == 0;
+    *stream = ends[0];
+    *feed = ends[1];
+    return opened;
+}
+
 static bool open_streams(const cw_command *command, int *streams)
 {
-    return open_stream(&streams[STDIN_FILENO]) &&
-           cw_write_all(streams[STDIN_FILENO], command->input, command->input_size) &&
-           lseek(streams[STDIN_FILENO], 0, SEEK_SET) == 0 &&
+    return open_input(command, &streams[STDIN_FILENO], &streams[FEED]) &&
            (!command->capture_output || open_stream(&streams[STDOUT_FILENO])) &&
            (!command->capture_errors || open_stream(&streams[STDERR_FILENO]));
+}
+
+static void close_stream(int *stream)
+{
+    if (*stream >= 0) {
+        close(*stream);
+    }
+    *stream = INHERITED;
 }
 
 /* The child must be able to wait for its own children, whatever the host has blocked or ignored. */
@@ -104,6 +126,13 @@ static cw_status run_with_streams(const cw_command *command, int *streams,
     if (!open_streams(command, streams) || !spawn(command, streams, &child)) {
         return cw_fail_errno(diagnostic, "run", program);
     }
+    if (command->produce_input) {
+        close_stream(&streams[STDIN_FILENO]);
+        cw_file input = command->produce_input(command->context);
+        /* A program that stops reading says why itself. */
+        (void)cw_write_all(streams[FEED], input.data, input.size);
+        close_stream(&streams[FEED]);
+    }
     result->exit_status = wait_for(child);
     CW_TRY(collect(streams[STDOUT_FILENO], program, &result->output, diagnostic));
     return collect(streams[STDERR_FILENO], program, &result->errors, diagnostic);
@@ -113,12 +142,10 @@ cw_status cw_process_run(const cw_command *command, cw_process_result *result,
                          cw_diagnostic *diagnostic)
 {
     *result = (cw_process_result){.exit_status = CW_EXIT_UNKNOWN};
-    int streams[STREAM_COUNT] = {INHERITED, INHERITED, INHERITED};
+    int streams[] = {INHERITED, INHERITED, INHERITED, [FEED] = INHERITED};
     cw_status status = run_with_streams(command, streams, result, diagnostic);
-    for (int i = 0; i < STREAM_COUNT; i++) {
-        if (streams[i] >= 0) {
-            close(streams[i]);
-        }
+    for (size_t i = 0; i < CW_COUNT_OF(streams); i++) {
+        close_stream(&streams[i]);
     }
     if (status != CW_OK) {
         cw_process_result_release(result);

@@ -9,6 +9,10 @@ typedef struct {
     const char *const *environment; /* NULL for our own */
     const void *input;              /* the program's stdin, which is empty by default */
     size_t input_size;
+    /* If not NULL, this is called while the program starts up, and gives the input instead. The
+input then goes through a pipe, so the caller must ignore SIGPIPE. */
+    cw_file (*produce_input)(void *context);
+    void *context;
     bool capture_output; /* otherwise the program writes to our stdout */
     bool capture_errors; /* otherwise the program writes to our stderr */
 } cw_command;

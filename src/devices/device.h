@@ -51,6 +51,7 @@ typedef struct {
     const void *parameters;    /* the program's parameter_size bytes, aligned to 16 */
     const uint64_t *variables; /* addresses, by a global or constant variable's `place` */
     cw_address_range constants;
+    uint64_t largest_allocation; /* in bytes, of all that there have been */
     const cw_device_callbacks *callbacks;
 } cw_launch;
 

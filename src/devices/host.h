@@ -9,6 +9,9 @@ uint32_t cw_host_core_count(void);
 /* The bytes of memory that this process may use, by the machine's and its cgroup's limit. */
 uint64_t cw_host_memory_size(void);
 
+/* The bytes that the last level of cache holds. */
+uint64_t cw_host_cache_size(void);
+
 /* Device memory, in a reserved range away from the heap and with unmapped gaps. */
 cw_status cw_host_allocate(size_t size, uint64_t *address, cw_diagnostic *diagnostic);
 void cw_host_release(uint64_t address, size_t size);

@@ -8,11 +8,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_CPUS = 8192 };
+enum { MAX_CPUS = 8192, USUAL_CACHE_SIZE = 32 << 20 };
 
 static pthread_once_t measured = PTHREAD_ONCE_INIT;
 static uint64_t core_count;
 static uint64_t memory_size;
+static uint64_t cache_size;
 
 /* The numbers on a cgroup file's line. One that is absent, negative or "max" is left as 0. */
 static void read_numbers(const char *root, const char *group, const char *name, uint64_t numbers[2])
@@ -113,4 +114,20 @@ uint64_t cw_host_memory_size(void)
 {
     pthread_once(&measured, measure);
     return memory_size;
+}
+
+/* A server's cache is larger, but has many other users. */
+static void measure_cache(void)
+{
+
+    uint64_t kibibytes[2];
+    read_numbers("/sys/devices/system/cpu/cpu0/cache/", "index3", "size", kibibytes);
+    cache_size = kibibytes[0] ? CW_MIN(kibibytes[0] << 10, 2 * USUAL_CACHE_SIZE) : USUAL_CACHE_SIZE;
+}
+
+uint64_t cw_host_cache_size(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, measure_cache);
+    return cache_size;
 }

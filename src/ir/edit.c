@@ -200,3 +200,18 @@ cw_block **cw_copy_blocks(cw_function *function, const cw_function *source)
     cw_arena_destroy(scratch);
     return blocks;
 }
+
+cw_block *cw_copy_block(const cw_block *block, cw_value **values)
+{
+    cw_builder builder = cw_builder_at_end(cw_add_block(block->function));
+    CW_EACH_INSTRUCTION (old, block) {
+        builder.location = old->location;
+        cw_value *copy = cw_build(&builder, old->op, old->type, old->attributes, old->sources.count,
+                                  old->sources.items);
+        CW_EACH (source, copy->sources) {
+            *source = values[(*source)->id];
+        }
+        values[old->id] = copy;
+    }
+    return builder.block;
+}

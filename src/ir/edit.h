@@ -44,4 +44,10 @@ cw_instruction *cw_after_phis(const cw_block *block);
  */
 cw_block **cw_copy_blocks(cw_function *function, const cw_function *source);
 
+/*
+ * Copies a block that uses no other block's values, without its edges. `values` is scratch space
+ * with room for the function's values.
+ */
+cw_block *cw_copy_block(const cw_block *block, cw_value **values);
+
 #endif

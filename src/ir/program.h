@@ -136,4 +136,9 @@ static inline bool cw_is_access(const cw_instruction *instruction)
 cw_type cw_access_type(const cw_instruction *access);
 uint32_t cw_access_components(const cw_instruction *access);
 
+static inline uint32_t cw_access_size(const cw_instruction *access)
+{
+    return cw_type_size(cw_access_type(access)) * cw_access_components(access);
+}
+
 #endif

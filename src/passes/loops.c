@@ -48,7 +48,10 @@ static void add_preheaders_and_latches(cw_arena *arena, cw_function *function)
         }
         if (returning.count) {
             merge_edges(block, &entering);
-            merge_edges(block, &returning);
+            if (returning.count > 1 || returning.items[0]->first->op != CW_OP_JUMP ||
+                returning.items[0] == block) {
+                merge_edges(block, &returning);
+            }
         }
     }
 }

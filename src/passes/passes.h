@@ -39,6 +39,13 @@ typedef struct {
  */
 cw_stack_layout cw_lay_out_stack(cw_program *program, uint32_t stack_size);
 
+/*
+ * Unrolls loops of a few known turns in which threads cooperate, such as the steps of a reduction,
+ * so that cw_simplify() makes their distances constants. `budget` is the instructions that it may
+ * add, and is reduced. Returns whether it changed anything. The function must be reducible.
+ */
+bool cw_unroll_cooperation(cw_function *function, uint32_t *budget);
+
 /* Gives each cycle a single entry, by sending its entries through a dispatch block. */
 void cw_make_reducible(cw_function *function);
 

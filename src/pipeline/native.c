@@ -73,6 +73,7 @@ typedef struct {
     cw_arena *arena;
     const cw_program *program;
     const cw_simd_options *options;
+    bool may_compile;
     cw_text text;
 } job;
 
@@ -98,8 +99,9 @@ static bool open_library(const char *path, cw_native_kernel *kernel)
         return false;
     }
     const cw_simd_layout *layout = dlsym(library, CW_SIMD_LAYOUT_SYMBOL);
-    *kernel =
-        (cw_native_kernel){library, (cw_simd_entry *)dlsym(library, CW_SIMD_ENTRY_SYMBOL), *layout};
+    kernel->library = library;
+    kernel->entry = (cw_simd_entry *)dlsym(library, CW_SIMD_ENTRY_SYMBOL);
+    kernel->layout = *layout;
     return true;
 }
 
@@ -128,9 +130,13 @@ static cw_status load(job *self, cw_native_kernel *kernel, cw_diagnostic *diagno
     cw_cache_key key = compiler_key;
     cw_cache_key_add(&key, self->options, sizeof *self->options);
     cw_cache_key_add(&key, self->text.data, self->text.length);
+    kernel->key = key;
     char path[PATH_MAX];
     if (cw_cache_find(key, path) && open_library(path, kernel)) {
         return CW_OK;
+    }
+    if (!self->may_compile) {
+        return CW_NOT_FOUND;
     }
 
     cw_file shared_object;
@@ -149,10 +155,9 @@ static cw_status load(job *self, cw_native_kernel *kernel, cw_diagnostic *diagno
     return CW_OK;
 }
 
-cw_status cw_native_load(const cw_program *program, const cw_simd_options *options,
-                         cw_native_kernel *kernel, cw_diagnostic *diagnostic)
+static cw_status load_in_arena(job self, cw_native_kernel *kernel, cw_diagnostic *diagnostic)
 {
-    job self = {.arena = cw_arena_create(), .program = program, .options = options};
+    self.arena = cw_arena_create();
     if (!self.arena) {
         return cw_fail(diagnostic, CW_OUT_OF_MEMORY, CW_NOWHERE, "out of memory");
     }
@@ -161,9 +166,22 @@ cw_status cw_native_load(const cw_program *program, const cw_simd_options *optio
     cw_arena_destroy(self.arena);
     if (status == CW_COMPILER_FAILED) {
         cw_fail(diagnostic, status, CW_NOWHERE, "cannot compile kernel '%s': %s",
-                cw_kernel_of(program)->name, diagnostic->message);
+                cw_kernel_of(self.program)->name, diagnostic->message);
     }
     return status;
+}
+
+cw_status cw_native_load(const cw_program *program, const cw_simd_options *options,
+                         cw_native_kernel *kernel, cw_diagnostic *diagnostic)
+{
+    return load_in_arena((job){.program = program, .options = options, .may_compile = true}, kernel,
+                         diagnostic);
+}
+
+cw_status cw_native_load_cached(const cw_program *program, const cw_simd_options *options,
+                                cw_native_kernel *kernel, cw_diagnostic *diagnostic)
+{
+    return load_in_arena((job){.program = program, .options = options}, kernel, diagnostic);
 }
 
 void cw_native_unload(cw_native_kernel *kernel)

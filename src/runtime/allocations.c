@@ -22,6 +22,7 @@ typedef struct record {
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static void *tree;
 static _Atomic uint64_t heap_used;
+static _Atomic uint64_t largest;
 
 /* Ranges that overlap are equal, so one byte finds the allocation that holds it. */
 static int compare_ranges(const void *left, const void *right)
@@ -52,6 +53,11 @@ bool cw_memory_find(uint64_t address, cw_allocation *allocation)
     return found != NULL;
 }
 
+uint64_t cw_memory_largest(void)
+{
+    return largest;
+}
+
 static cw_error add(cw_allocation allocation)
 {
     record *fresh = malloc(sizeof *fresh);
@@ -64,6 +70,7 @@ static cw_error add(cw_allocation allocation)
     record **node = (record **)tsearch(fresh, &tree, compare_ranges);
     if (node) {
         error = *node == fresh ? CW_SUCCESS : CW_ERROR_ALREADY_REGISTERED;
+        largest = CW_MAX(largest, allocation.size);
     }
     pthread_rwlock_unlock(&lock);
     if (error != CW_SUCCESS) {

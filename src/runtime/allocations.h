@@ -14,4 +14,7 @@ bool cw_heap_free(uint64_t address);
 
 void cw_allocations_reset(void);
 
+/* The size of the largest allocation that there has been. */
+uint64_t cw_memory_largest(void);
+
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/allocations.h"
 #include "runtime/context.h"
 #include "runtime/modules.h"
 #include "runtime/services.h"
@@ -91,6 +92,7 @@ static cw_error prepare(const void *address, const cw_configuration *configurati
         .parameters = queued->parameters,
         .variables = symbol->module->variables.addresses,
         .constants = symbol->module->variables.constants,
+        .largest_allocation = cw_memory_largest(),
         .callbacks = &cw_services,
     };
     memset(queued->parameters, 0, parameter_size);

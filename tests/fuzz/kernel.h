@@ -8,6 +8,8 @@
 #ifndef CW_FUZZ_KERNEL_H
 #define CW_FUZZ_KERNEL_H
 
+#include <stdalign.h>
+
 #include "devices/device.h"
 
 /* Which threads are sure to run a piece of code together, not counting those that have exited. */
@@ -69,7 +71,13 @@ enum {
 
 cw_fuzz_kernel cw_fuzz_generate(cw_arena *arena, uint32_t seed);
 
-/* The entry is `fuzz`. Its parameters are the input, the output and the seed. */
+typedef struct {
+    alignas(16) uint64_t input;
+    uint64_t output;
+    uint32_t seed;
+} cw_fuzz_parameters;
+
+/* The entry is `fuzz`, and has those parameters. */
 const char *cw_fuzz_write(cw_arena *arena, const cw_fuzz_kernel *kernel);
 
 /* Makes the kernel smaller for as long as `still_fails` says yes. */

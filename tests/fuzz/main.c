@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "devices/cpu/cpu.h"
 #include "devices/host.h"
+#include "fuzz/random.h"
 #include "fuzz/trial.h"
 
 enum { MISUSE = 2, FILE_MODE = 0666 };
@@ -16,7 +17,8 @@ enum { MISUSE = 2, FILE_MODE = 0666 };
 static const char usage[] =
     "usage: fuzz [options]\n"
     "  --device NAME   compare this device with the vm: cpu (the default), cpu-1, cpu-8,\n"
-    "                  cpu-16 or cpu-32 (with that many lanes), or vm-descending\n"
+    "                  cpu-16 or cpu-32 (with that many lanes), cpu-quick, cpu-portable\n"
+    "                  or vm-descending\n"
     "  --seed N        start at this seed (default 1)\n"
     "  --count N       try this many kernels (default 100)\n"
     "  --jobs N        try this many at once (default: one a core)\n"
@@ -188,28 +190,49 @@ static void print_kernel(uint32_t seed)
     cw_arena_destroy(arena);
 }
 
-static uint32_t forced_width;
+static uint32_t forced_changes;
 
-static cw_status load_with_width(const cw_program *program, cw_device_kernel **kernel,
-                                 cw_diagnostic *diagnostic)
+/* The seed chooses the rest of the strategy, so that a saved kernel runs in the same way again. */
+static cw_status launch_on_cpu(cw_device_kernel *kernel, const cw_launch *launch,
+                               cw_diagnostic *diagnostic)
 {
-    CW_TRY(cw_cpu_device.load(program, kernel, diagnostic));
-    cw_cpu_force_width(*kernel, forced_width);
-    return CW_OK;
+    static const struct {
+        cw_cpu_change change;
+        uint32_t percent;
+    } chances[] = {{CW_FLIP_STREAMING, 50},
+                   {CW_FLIP_JOINING, 50},
+                   {CW_FIX_ARGUMENTS, 15},
+                   {CW_KEEP_LOOPS, 10}};
+    enum { SEED_WORD = offsetof(cw_fuzz_parameters, seed) / sizeof(uint32_t) };
+    uint32_t seed = ((const cw_fuzz_parameters *)launch->parameters)->seed;
+    cw_random random = {seed};
+    cw_cpu_strategy strategy = {forced_changes, {1 << SEED_WORD, {[SEED_WORD] = seed}}};
+    for (size_t i = 0; i < CW_COUNT_OF(chances); i++) {
+        strategy.changes |= cw_random_chance(&random, chances[i].percent) ? chances[i].change : 0;
+    }
+    cw_launch changed = *launch;
+    changed.largest_allocation = cw_random_chance(&random, 20) ? UINT64_MAX : 0;
+    return cw_cpu_launch_with(kernel, &changed, &strategy, diagnostic);
 }
 
 static bool find_device(const char *name, const cw_device **device)
 {
     static const struct {
         const char *name;
-        uint32_t width;
-    } widths[] = {{"cpu-1", 1}, {"cpu-8", 8}, {"cpu-16", 16}, {"cpu-32", 32}};
+        uint32_t changes;
+    } forms[] = {{"cpu", 0},
+                 {"cpu-1", CW_WIDTH_1},
+                 {"cpu-8", CW_WIDTH_8},
+                 {"cpu-16", CW_WIDTH_16},
+                 {"cpu-32", CW_WIDTH_32},
+                 {"cpu-quick", CW_QUICK_CODE},
+                 {"cpu-portable", CW_PORTABLE_CODE}};
     static cw_device forced;
-    for (size_t i = 0; i < CW_COUNT_OF(widths); i++) {
-        if (strcmp(name, widths[i].name) == 0) {
-            forced_width = widths[i].width;
+    for (size_t i = 0; i < CW_COUNT_OF(forms); i++) {
+        if (strcmp(name, forms[i].name) == 0) {
+            forced_changes = forms[i].changes;
             forced = cw_cpu_device;
-            forced.load = load_with_width;
+            forced.launch = launch_on_cpu;
             *device = &forced;
             return true;
         }

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <stdalign.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -106,11 +106,8 @@ static size_t memory_size(const trial *self)
 
 static cw_status launch_on(trial *self, const cw_device *device, uint64_t address)
 {
-    struct {
-        alignas(16) uint64_t input;
-        uint64_t output;
-        uint32_t seed;
-    } parameters = {address + CW_FUZZ_INPUT_SIZE / 2, address + CW_FUZZ_INPUT_SIZE, self->seed};
+    cw_fuzz_parameters parameters = {address + CW_FUZZ_INPUT_SIZE / 2, address + CW_FUZZ_INPUT_SIZE,
+                                     self->seed};
     cw_address_range memory = {address, address + memory_size(self)};
     cw_device_callbacks callbacks = {.context = &memory, .find_memory = find_memory};
     cw_launch launch = self->launch;

@@ -195,6 +195,7 @@ static void describe_launch(cw_simd_block *abi, const cw_cpu_grid *grid, uint32_
     /* Compiled code may read a byte of it even if the kernel has no parameter. */
     abi->parameters = launch->parameters ? launch->parameters : abi;
     abi->variables = launch->variables;
+    abi->cached_stores = !grid->streams;
     abi->constants_begin = launch->constants.begin;
     abi->constants_size = launch->constants.end - launch->constants.begin;
 }

@@ -15,7 +15,10 @@ typedef struct {
     const cw_launch *launch;
     uint32_t thread_count; /* in a block */
     uint32_t worker_count;
+    uint32_t span; /* blocks to run together, if the code can */
+    bool streams;  /* stores may go past the cache */
     uint64_t block_count;
+    uint64_t deadline; /* if not 0, blocks that need not run beside others do not start after it */
     cw_diagnostic *diagnostic;
     _Atomic cw_status status; /* of the first failure */
     alignas(64) _Atomic uint64_t next_block;
@@ -56,7 +59,7 @@ typedef struct cw_cpu_block {
     cw_cpu_window groups;
 
     bool has_waited; /* until then, the barriers hold what an earlier block left */
-    /* The last is for barriers that all threads take part in, whatever their number. */
+    /* The last stands for every barrier of a kernel that has only barriers for all threads. */
     cw_cpu_barrier barriers[CW_BARRIER_COUNT + 1];
     cw_cpu_wait waits[CW_MAX_BLOCK_THREADS];                       /* by group */
     cw_cpu_operands operands[CW_MAX_BLOCK_THREADS / CW_WARP_SIZE]; /* by warp */
@@ -92,6 +95,7 @@ void cw_cpu_exchange(cw_simd_block *abi, uint32_t mask, cw_op op, cw_combine com
 
 /* grid.c */
 
+/* Runs the blocks from `next_block` on. */
 cw_status cw_cpu_run_grid(cw_cpu_grid *grid);
 
 #endif

@@ -2,13 +2,13 @@
 #ifndef CW_DEVICES_CPU_H
 #define CW_DEVICES_CPU_H
 
-#include "devices/device.h"
+#include "devices/cpu/strategy.h"
 
-/* Compiles for that block shape, as the first launch with it would. */
+/* Compiles optimised code for that block shape, as a large launch with it would. */
 cw_status cw_cpu_compile(cw_device_kernel *kernel, cw_dim3 block, cw_diagnostic *diagnostic);
 
-/* For tests: the lanes to compile for from now on, 1, 8, 16 or 32, in place of the compiler's
- * choice. */
-void cw_cpu_force_width(cw_device_kernel *kernel, uint32_t width);
+/* For tests: launches with that strategy, whatever timing would choose. */
+cw_status cw_cpu_launch_with(cw_device_kernel *kernel, const cw_launch *launch,
+                             const cw_cpu_strategy *strategy, cw_diagnostic *diagnostic);
 
 #endif

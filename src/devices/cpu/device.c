@@ -1,137 +1,147 @@
-/* The device's table, and the compiled variants of each kernel. */
+/* The device's table, and the way from a launch to its code and strategy. */
 #include "devices/cpu/cpu.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "devices/cpu/block.h"
+#include "devices/cpu/profiles.h"
+#include "devices/cpu/variants.h"
 #include "devices/host.h"
 
 enum {
-    /* Our frames are larger than a GPU's, since they hold what its registers would. */
-    STACK_FACTOR = 4,
-    LEAST_STACK = 64 << 10,
     DEFAULT_STACK = 1 << 10, /* CUDA's */
-    /* In a grid of up to this many threads along x, index arithmetic has room to spare. */
-    SMALL_GRID_THREADS = 1 << 29,
+    QUICK_TIME = 20000000,   /* nanoseconds that a kernel may run before it is worth optimising */
 };
 
-typedef struct variant {
-    struct variant *next;
-    cw_simd_options options;
-    cw_native_kernel code;
-} variant;
-
 struct cw_device_kernel {
-    const cw_program *program;
-    uint32_t width;
-    pthread_mutex_t compiling;
-    _Atomic(variant *) variants; /* only grows, so a launch reads it without the lock */
+    cw_cpu_variants variants;
+    cw_cpu_profiles profiles;
+    bool adapts;
+    _Atomic uint64_t quick_time; /* spent in quick code */
 };
 
 static cw_status load(const cw_program *program, cw_device_kernel **kernel,
                       cw_diagnostic *diagnostic)
 {
+    const char *tuning = getenv("CROSSWARP_TUNING");
+    bool adapts = !tuning || !*tuning || strcmp(tuning, "on") == 0;
+    if (!adapts && strcmp(tuning, "off") != 0) {
+        return cw_fail(diagnostic, CW_INVALID_ARGUMENT, CW_NOWHERE,
+                       "CROSSWARP_TUNING is '%s', but must be 'on' or 'off'", tuning);
+    }
     *kernel = calloc(1, sizeof **kernel);
     if (!*kernel) {
         return cw_fail(diagnostic, CW_OUT_OF_MEMORY, CW_NOWHERE, "out of memory");
     }
-    (*kernel)->program = program;
-    pthread_mutex_init(&(*kernel)->compiling, NULL);
+    cw_cpu_variants_create(&(*kernel)->variants, program);
+    cw_cpu_profiles_create(&(*kernel)->profiles);
+    (*kernel)->adapts = adapts;
     return CW_OK;
 }
 
 static void unload(cw_device_kernel *kernel)
 {
-    for (variant *current = kernel->variants, *next; current; current = next) {
-        next = current->next;
-        cw_native_unload(&current->code);
-        free(current);
-    }
-    pthread_mutex_destroy(&kernel->compiling);
+    cw_cpu_profiles_destroy(&kernel->profiles);
+    cw_cpu_variants_destroy(&kernel->variants);
     free(kernel);
 }
 
-static cw_simd_options options_for(const cw_device_kernel *kernel, const cw_launch *launch)
+static cw_status get_code(cw_device_kernel *kernel, const cw_cpu_strategy *strategy,
+                          cw_cpu_grid *grid, cw_diagnostic *diagnostic)
 {
-    uint32_t small_grid = SMALL_GRID_THREADS / launch->block.x;
-    cw_simd_options options = {
-        .block = {launch->block.x, launch->block.y, launch->block.z},
-        .max_grid_x = launch->grid.x <= small_grid ? small_grid : INT32_MAX,
-        .stack_size = CW_MIN(LEAST_STACK + launch->stack_size * STACK_FACTOR, CW_MAX_LOCAL_SIZE),
-        .width = kernel->width,
+    cw_simd_options options = cw_cpu_options_for(grid->launch);
+    cw_cpu_change_options(&options, strategy, grid->launch);
+    CW_TRY(cw_cpu_get_variant(&kernel->variants, &options, &grid->code, diagnostic));
+    if (cw_cpu_checks_suffice(&grid->code->layout, grid->launch)) {
+        return CW_OK;
+    }
+    options.doubts_pointers = true;
+    return cw_cpu_get_variant(&kernel->variants, &options, &grid->code, diagnostic);
+}
+
+static cw_cpu_grid describe_grid(const cw_device_kernel *kernel, const cw_launch *launch,
+                                 cw_diagnostic *diagnostic)
+{
+    return (cw_cpu_grid){
+        .program = kernel->variants.program,
+        .launch = launch,
+        .thread_count = (uint32_t)cw_volume(launch->block),
+        .block_count = cw_volume(launch->grid),
+        .diagnostic = diagnostic,
     };
-    cw_native_features(&options);
-    return options;
 }
 
-static const variant *find_variant(cw_device_kernel *kernel, const cw_simd_options *options)
+static bool wants_quick_code(cw_device_kernel *kernel, const cw_launch *launch)
 {
-    const variant *found = kernel->variants;
-    while (found && memcmp(&found->options, options, sizeof *options) != 0) {
-        found = found->next;
+    cw_simd_options usual = cw_cpu_options_for(launch);
+    if (cw_cpu_find_variant(&kernel->variants, &usual) || kernel->quick_time >= QUICK_TIME ||
+        !cw_cpu_is_small(kernel->variants.program, launch)) {
+        return false;
     }
-    return found;
+    cw_simd_options quick = usual;
+    quick.is_quick = true;
+    return cw_cpu_find_variant(&kernel->variants, &quick) ||
+           !cw_cpu_fetch_variant(&kernel->variants, &usual);
 }
 
-static cw_status add_variant(cw_device_kernel *kernel, const cw_simd_options *options,
-                             cw_diagnostic *diagnostic)
+/* If the launch is not so small after all, this leaves some of its blocks. */
+static cw_status run_quick_code(cw_device_kernel *kernel, cw_cpu_grid *grid)
 {
-    variant *fresh = malloc(sizeof *fresh);
-    if (!fresh) {
-        return cw_fail(diagnostic, CW_OUT_OF_MEMORY, CW_NOWHERE, "out of memory");
-    }
-    *fresh = (variant){.next = kernel->variants, .options = *options};
-    cw_status status = cw_native_load(kernel->program, options, &fresh->code, diagnostic);
-    if (status == CW_OK) {
-        kernel->variants = fresh;
-    } else {
-        free(fresh);
-    }
+    CW_TRY(get_code(kernel, &(cw_cpu_strategy){.changes = CW_QUICK_CODE}, grid, grid->diagnostic));
+    cw_cpu_arrange_grid(grid, 0);
+    uint64_t start = cw_host_now();
+    grid->deadline = start + QUICK_TIME;
+    cw_status status = cw_cpu_run_grid(grid);
+    grid->deadline = 0;
+    kernel->quick_time += cw_host_now() - start;
     return status;
 }
 
-static cw_status get_code(cw_device_kernel *kernel, const cw_launch *launch,
-                          const cw_native_kernel **code, cw_diagnostic *diagnostic)
+static cw_status run_as_advised(cw_device_kernel *kernel, cw_cpu_grid *grid)
 {
-    cw_simd_options options = options_for(kernel, launch);
-    if (!find_variant(kernel, &options)) {
-        pthread_mutex_lock(&kernel->compiling);
-        cw_status status =
-            find_variant(kernel, &options) ? CW_OK : add_variant(kernel, &options, diagnostic);
-        pthread_mutex_unlock(&kernel->compiling);
-        CW_TRY(status);
-    }
-    *code = &find_variant(kernel, &options)->code;
+    CW_TRY(get_code(kernel, &(cw_cpu_strategy){0}, grid, grid->diagnostic));
+    const cw_native_kernel *usual = grid->code;
+    cw_cpu_advice advice = cw_cpu_advise(&kernel->profiles, usual, grid->launch);
+    cw_diagnostic ignored;
+    bool is_followed = !(advice.strategy.changes & ~CW_FREE_CHANGES) ||
+                       get_code(kernel, &advice.strategy, grid, &ignored) == CW_OK;
+    grid->code = is_followed ? grid->code : usual;
+    cw_cpu_arrange_grid(grid, advice.strategy.changes);
+    uint64_t start = cw_host_now();
+    CW_TRY(cw_cpu_run_grid(grid));
+    cw_cpu_report_time(&kernel->profiles, &advice, grid->launch,
+                       is_followed ? cw_host_now() - start : UINT64_MAX);
     return CW_OK;
+}
+
+cw_status cw_cpu_launch_with(cw_device_kernel *kernel, const cw_launch *launch,
+                             const cw_cpu_strategy *strategy, cw_diagnostic *diagnostic)
+{
+    cw_cpu_grid grid = describe_grid(kernel, launch, diagnostic);
+    CW_TRY(get_code(kernel, strategy, &grid, diagnostic));
+    cw_cpu_arrange_grid(&grid, strategy->changes);
+    return cw_cpu_run_grid(&grid);
 }
 
 static cw_status launch_kernel(cw_device_kernel *kernel, const cw_launch *launch,
                                cw_diagnostic *diagnostic)
 {
-    cw_cpu_grid grid = {
-        .program = kernel->program,
-        .launch = launch,
-        .thread_count = launch->block.x * launch->block.y * launch->block.z,
-        .block_count = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z,
-        .diagnostic = diagnostic,
-    };
-    CW_TRY(get_code(kernel, launch, &grid.code, diagnostic));
-    return cw_cpu_run_grid(&grid);
+    if (!kernel->adapts) {
+        return cw_cpu_launch_with(kernel, launch, &(cw_cpu_strategy){0}, diagnostic);
+    }
+    cw_cpu_grid grid = describe_grid(kernel, launch, diagnostic);
+    if (wants_quick_code(kernel, launch)) {
+        CW_TRY(run_quick_code(kernel, &grid));
+    }
+    return grid.next_block < grid.block_count ? run_as_advised(kernel, &grid) : CW_OK;
 }
 
 cw_status cw_cpu_compile(cw_device_kernel *kernel, cw_dim3 block, cw_diagnostic *diagnostic)
 {
+    cw_launch launch = {.grid = {1, 1, 1}, .block = block, .stack_size = DEFAULT_STACK};
+    cw_simd_options options = cw_cpu_options_for(&launch);
     const cw_native_kernel *code;
-    return get_code(kernel,
-                    &(cw_launch){.grid = {1, 1, 1}, .block = block, .stack_size = DEFAULT_STACK},
-                    &code, diagnostic);
-}
-
-void cw_cpu_force_width(cw_device_kernel *kernel, uint32_t width)
-{
-    kernel->width = width;
+    return cw_cpu_get_variant(&kernel->variants, &options, &code, diagnostic);
 }
 
 const cw_device cw_cpu_device = {

@@ -51,13 +51,17 @@ static void place_block(cw_cpu_block *block, uint64_t number)
 static void run_range(cw_cpu_block *block, uint64_t first, uint64_t count)
 {
     cw_cpu_grid *grid = block->grid;
-    uint32_t *x = &block->abi.specials[CW_SPECIAL_BLOCK_X];
-    place_block(block, first);
-    for (uint64_t number = first; number < first + count && !has_failed(grid); number++, ++*x) {
-        if (*x == grid->launch->grid.x) {
-            place_block(block, number);
+    uint32_t most = grid->code->layout.joins_blocks ? grid->span : 1;
+    uint32_t x = grid->launch->grid.x;
+    for (uint64_t done = 0; done < count && !has_failed(grid); done += block->abi.span) {
+        if (x == grid->launch->grid.x) {
+            place_block(block, first + done);
+            x = block->abi.specials[CW_SPECIAL_BLOCK_X];
         }
-        if (grid->code->layout.group_size) {
+        block->abi.specials[CW_SPECIAL_BLOCK_X] = x;
+        block->abi.span = (uint32_t)CW_MIN(CW_MIN(most, grid->launch->grid.x - x), count - done);
+        x += block->abi.span;
+        if (grid->code->layout.has_passes) {
             cw_cpu_start_groups(block);
             while (!cw_cpu_run_groups(block)) {
             }
@@ -79,6 +83,19 @@ static void run_in_ranges(worker *self)
         if (count) {
             run_range(self->blocks, first, count);
         }
+    }
+}
+
+static bool is_overdue(const cw_cpu_grid *grid)
+{
+    return grid->deadline && cw_host_now() > grid->deadline;
+}
+
+static void run_until_deadline(worker *self)
+{
+    for (uint64_t first;
+         !is_overdue(self->grid) && !has_failed(self->grid) && claim(self->grid, 1, &first);) {
+        run_range(self->blocks, first, 1);
     }
 }
 
@@ -193,6 +210,8 @@ static void run_blocks(worker *self)
     const cw_simd_layout *layout = &self->grid->code->layout;
     if (layout->may_spin) {
         run_in_turns(self);
+    } else if (self->grid->deadline) {
+        run_until_deadline(self);
     } else if (layout->interleaves) {
         run_interleaved(self);
     } else {
@@ -225,6 +244,8 @@ static void run_in_default_mode(worker *self)
     _mm_setcsr(_MM_MASK_MASK);
     run_guarded(self);
     _mm_setcsr(host_mode);
+    /* Streaming stores must be visible before the launch ends. */
+    _mm_sfence();
 #else
     fenv_t host_mode;
     fegetenv(&host_mode);
@@ -251,11 +272,11 @@ static void work(void *context, uint32_t number)
 
 cw_status cw_cpu_run_grid(cw_cpu_grid *grid)
 {
-    grid->worker_count = (uint32_t)CW_MIN(cw_host_core_count(), grid->block_count);
+
     cw_cpu_begin_catching();
     cw_host_run_parallel(work, grid, grid->worker_count - 1);
     cw_cpu_end_catching();
-    if (!has_failed(grid) && grid->next_block < grid->block_count) {
+    if (!has_failed(grid) && grid->next_block < grid->block_count && !is_overdue(grid)) {
         return cw_fail(grid->diagnostic, CW_OUT_OF_MEMORY, CW_NOWHERE,
                        "no memory or address space for a block of kernel '%s'",
                        cw_kernel_of(grid->program)->name);

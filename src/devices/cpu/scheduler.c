@@ -93,10 +93,7 @@ void cw_cpu_wait_at(cw_simd_block *abi, cw_simd_group *group, uint32_t mask, uin
     if (cw_is_barrier(op)) {
         uint64_t number = abi->operands[0][cw_trailing_zeros(mask)];
         wait->expected = (uint32_t)abi->operands[1][cw_trailing_zeros(mask)];
-        /* A count of all the threads means what no count means, and the two may meet. */
-        bool is_for_all = !wait->expected || (wait->expected >= block->grid->thread_count &&
-                                              !block->grid->code->layout.arrives);
-        wait->barrier = is_for_all ? WHOLE_BLOCK : (uint32_t)number;
+        wait->barrier = block->grid->code->layout.counts_threads ? (uint32_t)number : WHOLE_BLOCK;
         if (number >= CW_BARRIER_COUNT || wait->expected % CW_WARP_SIZE) {
             cw_cpu_block_fail(block, CW_ILLEGAL_INSTRUCTION,
                               "barrier with a bad number or thread count");
@@ -276,9 +273,8 @@ bool cw_cpu_run_groups(cw_cpu_block *block)
 {
     for (unsigned turns = 0; turns < TURNS;) {
         block->grid->code->entry(&block->abi);
-        bool is_mixed = block->abi.scheduled || (block->abi.turned && block->abi.at_barrier);
-        if (!is_mixed) {
-            return !block->abi.turned;
+        if (!block->abi.scheduled && !(block->abi.states & CW_SOME_AT_BARRIER)) {
+            return !(block->abi.states & CW_SOME_TURNED);
         }
         turns += schedule(block);
         bool ready = false;

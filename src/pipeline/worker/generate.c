@@ -8,11 +8,14 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/IRReader.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
+#include "base/bits.h"
 #include "base/process.h"
+#include "targets/simd/abi.h"
 
 /*
  * The input is vectorised and simplified already, so it needs only its variables promoted and the
@@ -20,16 +23,21 @@
  */
 static const char passes[] =
     "function(mem2reg,sccp,early-cse<memssa>,simplifycfg,adce),always-inline,"
-    "function(instsimplify,simplifycfg,loop-mssa(licm),"
+    "function(sroa,instsimplify,simplifycfg,loop-mssa(licm),"
     "loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound;full-unroll-max=0>,"
-    "simplifycfg,early-cse,adce,sink)";
+    "simplifycfg,early-cse,adce,loop-simplify,loop-sink,sink)";
 
-static LLVMTargetMachineRef machine;
+static const char quick_passes[] = "function(mem2reg),always-inline,function(simplifycfg)";
+
+static LLVMTargetMachineRef machines[2]; /* the second is the quick one */
 static char *triple;
 static char *features;
 
 void cw_start_llvm(void)
 {
+    /* Processors reorder instructions by themselves. */
+    static const char *const options[] = {"crosswarp-worker", "-post-RA-scheduler=false"};
+    LLVMParseCommandLineOptions(CW_COUNT_OF(options), options, "");
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
     LLVMInitializeNativeAsmParser();
@@ -42,9 +50,12 @@ void cw_start_llvm(void)
     if (asprintf(&features, "%s%s", host_features, extra) >= 0 &&
         !LLVMGetTargetFromTriple(triple, &target, &error)) {
         char *processor = LLVMGetHostCPUName();
-        machine =
-            LLVMCreateTargetMachine(target, triple, processor, features, LLVMCodeGenLevelDefault,
-                                    LLVMRelocPIC, LLVMCodeModelDefault);
+        for (int is_quick = 0; is_quick < 2; is_quick++) {
+            machines[is_quick] =
+                LLVMCreateTargetMachine(target, triple, processor, features,
+                                        is_quick ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault,
+                                        LLVMRelocPIC, LLVMCodeModelDefault);
+        }
         LLVMDisposeMessage(processor);
     }
     LLVMDisposeMessage(error);
@@ -58,9 +69,10 @@ static cw_status fail_with_message(cw_diagnostic *diagnostic, const char *step, 
     return CW_COMPILER_FAILED;
 }
 
-static cw_status compile_module(LLVMModuleRef module, LLVMMemoryBufferRef *object,
+static cw_status compile_module(LLVMModuleRef module, bool is_quick, LLVMMemoryBufferRef *object,
                                 cw_diagnostic *diagnostic)
 {
+    LLVMTargetMachineRef machine = machines[is_quick];
     char *message = NULL;
     if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message)) {
         return fail_with_message(diagnostic, "verify the kernel", message);
@@ -72,7 +84,7 @@ static cw_status compile_module(LLVMModuleRef module, LLVMMemoryBufferRef *objec
     LLVMDisposeTargetData(layout);
 
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
+    LLVMErrorRef error = LLVMRunPasses(module, is_quick ? quick_passes : passes, machine, options);
     LLVMDisposePassBuilderOptions(options);
     if (error) {
         char *reason = LLVMGetErrorMessage(error);
@@ -94,11 +106,37 @@ static const char *library_path(const char *name)
     return library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : NULL;
 }
 
-static cw_status link_object(LLVMMemoryBufferRef object, cw_file *shared_object,
-                             cw_diagnostic *diagnostic)
+typedef struct {
+    const char *text;
+    size_t length;
+    LLVMMemoryBufferRef object;
+    cw_status status;
+    cw_diagnostic *diagnostic;
+} job;
+
+/* Gives no bytes if it fails. */
+static cw_file make_object(void *argument)
+{
+    job *self = argument;
+    bool is_quick = strncmp(self->text, CW_SIMD_QUICK_HEADING, strlen(CW_SIMD_QUICK_HEADING)) == 0;
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMMemoryBufferRef input =
+        LLVMCreateMemoryBufferWithMemoryRange(self->text, self->length, "kernel", true);
+    LLVMModuleRef module = NULL;
+    char *message = NULL;
+    self->status = LLVMParseIRInContext(context, input, &module, &message)
+                       ? fail_with_message(self->diagnostic, "read the kernel", message)
+                       : compile_module(module, is_quick, &self->object, self->diagnostic);
+    LLVMContextDispose(context);
+    return self->object ? (cw_file){.data = LLVMGetBufferStart(self->object),
+                                    .size = LLVMGetBufferSize(self->object)}
+                        : (cw_file){0};
+}
+
+/* The linker takes as long to start as a small kernel takes to compile, so the two overlap. */
+static cw_status compile_and_link(job *self, cw_process_result *result)
 {
     /* Older processors need library routines for fused multiply-add and for half precision. */
-    bool needs_libraries = !strstr(features, "+f16c") || !strstr(features, "+fma,");
     const char *const arguments[] = {
         CW_LINKER,
         "-shared",
@@ -107,50 +145,41 @@ static cw_status link_object(LLVMMemoryBufferRef object, cw_file *shared_object,
         "-o",
         "-",
         "/dev/stdin",
-        needs_libraries ? library_path("libm.so.6") : NULL,
-        needs_libraries ? library_path("libgcc_s.so.1") : NULL,
+        library_path("libm.so.6"),
+        library_path("libgcc_s.so.1"),
         NULL,
     };
     cw_command command = {
         .arguments = arguments,
-        .input = LLVMGetBufferStart(object),
-        .input_size = LLVMGetBufferSize(object),
+        .produce_input = make_object,
+        .context = self,
         .capture_output = true,
         .capture_errors = true,
     };
-    cw_process_result result;
-    CW_TRY(cw_process_run(&command, &result, diagnostic));
-    cw_status status = CW_OK;
-    if (result.exit_status == 0) {
-        *shared_object = result.output;
-        result.output = (cw_file){0};
-    } else {
-        status = cw_fail(diagnostic, CW_COMPILER_FAILED, CW_NOWHERE, "%s failed: %s", CW_LINKER,
-                         result.errors.data);
+    CW_TRY(cw_process_run(&command, result, self->diagnostic));
+    CW_TRY(self->status);
+    if (result->exit_status != 0) {
+        return cw_fail(self->diagnostic, CW_COMPILER_FAILED, CW_NOWHERE, "%s failed: %s", CW_LINKER,
+                       result->errors.data);
     }
-    cw_process_result_release(&result);
-    return status;
+    return CW_OK;
 }
 
 cw_status cw_generate(const char *text, size_t length, cw_file *shared_object,
                       cw_diagnostic *diagnostic)
 {
-    if (!machine) {
+    if (!machines[0]) {
         return cw_fail(diagnostic, CW_COMPILER_FAILED, CW_NOWHERE, "LLVM has no target for %s",
                        triple);
     }
-    LLVMContextRef context = LLVMContextCreate();
-    LLVMMemoryBufferRef input = LLVMCreateMemoryBufferWithMemoryRange(text, length, "kernel", true);
-    LLVMModuleRef module = NULL;
-    LLVMMemoryBufferRef object = NULL;
-    char *message = NULL;
-    cw_status status = LLVMParseIRInContext(context, input, &module, &message)
-                           ? fail_with_message(diagnostic, "read the kernel", message)
-                           : compile_module(module, &object, diagnostic);
+    job self = {.text = text, .length = length, .diagnostic = diagnostic};
+    cw_process_result result;
+    cw_status status = compile_and_link(&self, &result);
     if (status == CW_OK) {
-        status = link_object(object, shared_object, diagnostic);
-        LLVMDisposeMemoryBuffer(object);
+        *shared_object = result.output;
+        result.output = (cw_file){0};
     }
-    LLVMContextDispose(context);
+    cw_process_result_release(&result);
+    LLVMDisposeMemoryBuffer(self.object);
     return status;
 }

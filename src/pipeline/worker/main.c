@@ -44,6 +44,7 @@ int main(void)
     signal(SIGCHLD, SIG_DFL);
     /* An interrupt at the terminal is the program's to handle. Its end closes the socket. */
     signal(SIGINT, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
     closefrom(STDERR_FILENO + 1);
     cw_start_llvm();
     while (serve_request(STDIN_FILENO)) {

@@ -15,21 +15,46 @@
 #define CW_SIMD_ENTRY_SYMBOL "crosswarp_kernel"
 #define CW_SIMD_LAYOUT_SYMBOL "crosswarp_layout"
 
+/* LLVM IR that starts with this is to be compiled as quickly as can be. */
+#define CW_SIMD_QUICK_HEADING "; quick\n"
+
 /* Idle lanes may read and rewrite memory this far beyond either end of a window. */
 enum { CW_SIMD_WINDOW_MARGIN = 4096 };
 
 /* Addresses this far from the start of the shared window count as shared. */
 enum { CW_SIMD_SHARED_EXTENT = 256 << 10 };
 
+/* A mask of pointer parameters has a bit for each of the first so many 8-byte words. */
+enum { CW_SIMD_TRACKED_POINTERS = 31, CW_SIMD_ALIGNMENT_BITS = 5 };
+
+/* All the members are 32-bit. */
 typedef struct {
     uint32_t width;
-    uint32_t group_size; /* bytes, with the saved values; 0 if no thread ever waits */
-    uint32_t local_size; /* bytes of local memory for each thread */
-    uint32_t may_spin;   /* whether a thread may wait in a loop for another */
-    uint32_t arrives; /* whether a thread may pass a barrier without waiting, so that several are in
-                         use */
-    uint32_t interleaves; /* whether neighbouring blocks do best to take turns */
+    uint32_t group_size;     /* bytes, with the saved values; 0 if no thread ever waits */
+    uint32_t local_size;     /* bytes of local memory for each thread */
+    uint32_t has_passes;     /* whether it needs its groups started, and may need the scheduler */
+    uint32_t may_spin;       /* whether a thread may wait in a loop for another */
+    uint32_t counts_threads; /* whether a barrier may be for only some threads */
+    uint32_t interleaves;    /* whether neighbouring blocks do best to take turns */
+    uint32_t joins_blocks;   /* whether it obeys `span` */
+    uint32_t has_long_loops; /* of many or unknown turns */
 
+    /* Where the compiler's choice may not be the best. */
+    uint32_t rival_widths;    /* their sum */
+    uint32_t takes_turns;     /* it interchanged a loop */
+    uint32_t has_atomics;     /* on global memory */
+    uint32_t narrow_integers; /* a bit for each word of the parameters that it reads as an i32 */
+    uint32_t wide_integers;   /* the same for the low word of an i64 */
+
+    /* By bit: the pointers that must have it clear, or else the code may miss a misaligned access.
+     */
+    uint32_t aligned_parameters[CW_SIMD_ALIGNMENT_BITS];
+
+    /* What streaming stores would write. */
+    uint32_t streamed_size; /* bytes for each thread, counting a loop once */
+    uint32_t streams_in_loop;
+    uint32_t streamed_parameters; /* pointers that only those stores use */
+    uint32_t read_parameters;
 } cw_simd_layout;
 
 typedef enum {
@@ -38,6 +63,11 @@ typedef enum {
     CW_GROUP_FINISHED,
     CW_GROUP_HELD, /* by the scheduler */
 } cw_simd_group_state;
+
+enum {
+    CW_SOME_AT_BARRIER = 1 << CW_GROUP_READY, /* one for all threads */
+    CW_SOME_TURNED = 1 << CW_GROUP_TURNED,    /* to let the others run */
+};
 
 /* The values that outlive a wait follow this header. */
 typedef struct {
@@ -59,11 +89,12 @@ struct cw_simd_block {
     char *shared;
     char *local;
     char *groups;
+    uint32_t span; /* blocks along x to run together, a group's threads of each in turn */
+    uint32_t
+        cached_stores; /* nonzero to keep all stores in the cache; else end with a store fence */
     uint32_t group_count;
-    /* What happened in the last pass. */
-    uint32_t at_barrier; /* a group stopped at a barrier for all threads, and is ready again */
-    uint32_t turned;     /* a group stopped to give the others their turn */
-    uint32_t scheduled;  /* the scheduler holds a group, and so decides after each pass */
+    uint32_t states;    /* why groups stopped in the last pass: the bits above */
+    uint32_t scheduled; /* the scheduler holds a group, and so decides after each pass */
     uint32_t live_lanes[CW_WARP_SIZE]; /* by warp */
 
     /* The sources of an operation that the calls below carry out, by source and lane. */
@@ -86,7 +117,7 @@ struct cw_simd_block {
 
 /*
  * Runs each ready group until it finishes or waits. It repeats that while barriers for all threads
- * are the only waits, so unless it sets `turned` or `scheduled` the block is done.
+ * are the only waits, so the block is done unless a group turned or `scheduled` is set.
  */
 typedef void cw_simd_entry(cw_simd_block *block);
 

@@ -8,6 +8,9 @@
  * as 8. */
 enum { LARGE_KERNEL = 1500, MANY_WORDS = 16 };
 
+/* The model is seldom out by more than this factor. */
+enum { MARGIN = 3 };
+
 typedef struct {
     double vector;
     double scalar;
@@ -92,7 +95,7 @@ static uint32_t most_carried_words(const cw_plan *plan)
     return most;
 }
 
-unsigned cw_choose_width(const cw_plan *plan, bool has_call_stack)
+cw_width_choice cw_choose_width(const cw_plan *plan, bool has_call_stack)
 {
     cost total = {0, 0};
     uint32_t size = 0;
@@ -100,7 +103,7 @@ unsigned cw_choose_width(const cw_plan *plan, bool has_call_stack)
         cost weight = weight_of(plan, *block);
         CW_EACH_INSTRUCTION (instruction, *block) {
             if (is_cooperative(instruction)) {
-                return CW_WARP_SIZE;
+                return (cw_width_choice){CW_WARP_SIZE, 0};
             }
             /* Speculation's copies seldom run. */
             if (!plan->is_rare[(*block)->id]) {
@@ -112,9 +115,32 @@ unsigned cw_choose_width(const cw_plan *plan, bool has_call_stack)
         }
     }
     /* Lanes at different depths of a recursion have nothing in common. */
-    if (has_call_stack || total.scalar < total.vector) {
-        return 1;
+    if (has_call_stack) {
+        return (cw_width_choice){1, 0};
     }
-    return size >= LARGE_KERNEL || most_carried_words(plan) >= MANY_WORDS ? CW_MIN_SEGMENT
-                                                                          : CW_WARP_SIZE;
+    if (total.scalar < total.vector) {
+        return (cw_width_choice){1, total.vector < MARGIN * total.scalar ? CW_WARP_SIZE : 0};
+    }
+    unsigned scalar = total.scalar < MARGIN * total.vector;
+    double pressure =
+        CW_MAX((double)size / LARGE_KERNEL, (double)most_carried_words(plan) / MANY_WORDS);
+    /* Narrower registers hold less, and have no masked accesses, which LLVM then spells out. */
+    if (pressure >= 1 || !plan->options->has_avx2) {
+        return (cw_width_choice){CW_MIN_SEGMENT, scalar | 2 * CW_MIN_SEGMENT};
+    }
+    return (cw_width_choice){CW_WARP_SIZE,
+                             scalar | (pressure * 2 * MARGIN >= 1 ? 2 * CW_MIN_SEGMENT : 0)};
+}
+
+/* Programs that share memory often rely on a warp's lockstep without saying so. */
+unsigned cw_quickest_width(const cw_function *kernel)
+{
+    CW_EACH (block, kernel->blocks) {
+        CW_EACH_INSTRUCTION (instruction, *block) {
+            if (is_cooperative(instruction) || instruction->attributes.space == CW_SPACE_SHARED) {
+                return CW_WARP_SIZE;
+            }
+        }
+    }
+    return 1;
 }

@@ -9,9 +9,10 @@ typedef struct {
     const cw_function *function;
     const cw_loop_forest *forest;
     cw_divergence result;
-    cw_bounds bounds;
+
     unsigned width;
     const bool *agreeing;
+    bool across_warps;
     bool *loop_diverges; /* by header id */
     /* By block id: the block, plus one, that the lanes due here last parted or met in. */
     uint32_t *labels;
@@ -112,6 +113,22 @@ static bool update_phi(analysis *self, const cw_value *phi)
     return changed;
 }
 
+/* Warps run one after another, so they may see different contents at one address. */
+static bool differs_between_warps(const cw_value *value, const cw_shape *shapes)
+{
+    switch (value->op) {
+    case CW_OP_SPECIAL: return value->attributes.immediate == CW_SPECIAL_WARP;
+    case CW_OP_LOAD:
+        return value->attributes.space != CW_SPACE_PARAMETER &&
+               value->attributes.space != CW_SPACE_CONSTANT;
+    case CW_OP_ALL_COMPARE:
+        return !cw_shape_is_uniform(&shapes[cw_source(value, 0)->id]) ||
+               !cw_shape_is_uniform(&shapes[cw_source(value, 1)->id]);
+    case CW_OP_COMPONENT: return false;
+    default: return !cw_op_is(value->op, CW_PURE);
+    }
+}
+
 static bool update_block(analysis *self, const cw_block *block)
 {
     cw_shape *shapes = self->result.shapes;
@@ -120,9 +137,11 @@ static bool update_block(analysis *self, const cw_block *block)
         if (instruction->op == CW_OP_PHI) {
             changed |= update_phi(self, instruction);
         } else if (instruction->type != CW_VOID) {
-            cw_record_bound(&self->bounds, instruction);
+            cw_record_bound(&self->result.bounds, instruction);
             shapes[instruction->id] =
-                cw_shape_of_value(instruction, shapes, &self->bounds, self->width);
+                self->across_warps && differs_between_warps(instruction, shapes)
+                    ? cw_varying_shape(instruction->type, self->width)
+                    : cw_shape_of_value(instruction, shapes, &self->result.bounds, self->width);
         }
     }
     if (block->last->op == CW_OP_BRANCH && !self->result.blocks[block->id].diverges &&
@@ -142,9 +161,10 @@ cw_divergence cw_find_divergence(const cw_divergence_request *request)
         .function = function,
         .forest = request->forest,
         .agreeing = request->agreeing,
+        .across_warps = request->across_warps,
         .result.shapes = CW_NEW_ARRAY(arena, cw_shape, function->value_count),
         .result.blocks = CW_NEW_ARRAY(arena, cw_block_divergence, function->blocks.count),
-        .bounds = {.arena = arena, .limits = request->limits},
+        .result.bounds = {.arena = arena, .limits = request->limits},
         .width = request->width,
         .loop_diverges = CW_NEW_ARRAY(arena, bool, function->blocks.count),
         .labels = CW_NEW_ARRAY(arena, uint32_t, function->blocks.count),

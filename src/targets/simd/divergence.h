@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     cw_shape *shapes;            /* by value id */
     cw_block_divergence *blocks; /* by block id */
+    cw_bounds bounds;
 } cw_divergence;
 
 typedef struct {
@@ -21,8 +22,9 @@ typedef struct {
     const cw_loop_forest *forest;
     const cw_special_limits *limits;
     unsigned width;
-    const bool
-        *agreeing; /* by block id, or NULL: branches to take for uniform, to see what that gains */
+    /* By block id, or NULL: branches to take for uniform, to see what that gains. */
+    const bool *agreeing;
+    bool across_warps; /* count as uniform only what all the warps of a block share */
 } cw_divergence_request;
 
 cw_divergence cw_find_divergence(const cw_divergence_request *request);

@@ -88,6 +88,17 @@ static cw_llvm_value rises_as_hoped(cw_emitter *self, const cw_term *term)
         out, "eq", cw_llvm_call(out, cw_llvm_with_lanes(wrong.type, 0), name, 1, &wrong), 0);
 }
 
+/*
+ * Lanes on the two sides of a 32-bit wrap are 4 GiB or more apart. If all of them are active and no
+ * allocation is that large, some are out of bounds, and no result is promised.
+ */
+static bool may_wrap(const cw_emitter *self, const cw_term *term)
+{
+    bool is_ruled_out =
+        self->is_full && !self->plan->options->has_huge_memory && term->value->type == CW_I32;
+    return term->extension != CW_TERM_PLAIN && !is_ruled_out;
+}
+
 cw_llvm_value cw_runs_hold(cw_emitter *self, const cw_instruction *access)
 {
     const cw_access_plan *plan = plan_of(self, access);
@@ -99,7 +110,7 @@ cw_llvm_value cw_runs_hold(cw_emitter *self, const cw_instruction *access)
             return rises_as_hoped(self, term);
         }
         bool is_signed = term->extension == CW_TERM_SIGNED;
-        for (unsigned first = 0; first < self->width && term->extension != CW_TERM_PLAIN;
+        for (unsigned first = 0; first < self->width && may_wrap(self, term);
              first += shape->segment) {
             all = cw_both(self, all,
                           cw_range_of(self, term->value, first, shape->segment, is_signed).no_wrap);
@@ -202,13 +213,16 @@ static void note_misalignment(cw_emitter *self, cw_llvm_value bits)
 }
 
 /*
- * The CPU would make a misaligned access, but a GPU faults. Usually only a pointer argument is in
- * doubt. Its low bits are collected without a branch, and tested when the group stops.
+ * The CPU would make a misaligned access, but a GPU faults. The low bits that are in doubt are
+ * collected without a branch, and tested when the group stops.
  */
 void cw_check_alignment(cw_emitter *self, const cw_instruction *access)
 {
     const cw_access_plan *plan = plan_of(self, access);
-    unsigned size = cw_type_size(cw_access_type(access)) * cw_access_components(access);
+    unsigned size = cw_access_size(access);
+    if (plan->is_aligned) {
+        return;
+    }
     cw_access_plan doubtful = {.constant = plan->constant};
     unsigned segment = self->width;
     for (const cw_term *term = plan->terms; term < plan->terms + plan->term_count; term++) {
@@ -272,12 +286,12 @@ cw_llvm_value cw_in_space(cw_emitter *self, cw_llvm_value address, cw_space spac
         return in_range(self, address, begin,
                         cw_llvm_load(out, CW_LLVM_I64, CW_IN_BLOCK(self, constants_size)));
     }
-    const uint32_t *block = self->plan->options->block;
+
     /* A pointer just past a window's end still belongs to it. */
     const uint64_t sizes[CW_SPACE_COUNT] = {
         [CW_SPACE_SHARED] = CW_SIMD_SHARED_EXTENT,
         [CW_SPACE_LOCAL] =
-            (uint64_t)block[0] * block[1] * block[2] * self->plan->layout.local_size + 1,
+            (uint64_t)cw_thread_count(self->plan->options) * self->plan->layout.local_size + 1,
         [CW_SPACE_PARAMETER] = self->plan->function->program->parameter_size,
     };
     cw_llvm_value begin = cw_llvm_cast(out, "ptrtoint", self->windows[space], CW_LLVM_I64);

@@ -107,7 +107,10 @@ static cw_forms operate_on_vectors(cw_emitter *self, const cw_instruction *instr
         sources[1] = cw_bits_value(self, cw_source(instruction, 1));
         return (cw_forms){.bits = operate(self, instruction, sources)};
     }
-    cw_llvm_value bits = cw_compare_counter(self, instruction);
+    cw_bit_test test;
+    cw_llvm_value bits = cw_find_bit_test(instruction, self->plan->divergence.shapes, &test)
+                             ? cw_test_bits(self, &test)
+                             : cw_compare_counter(self, instruction);
     if (bits.name) {
         return (cw_forms){.bits = bits};
     }
@@ -120,20 +123,25 @@ static cw_forms operate_on_vectors(cw_emitter *self, const cw_instruction *instr
     return (cw_forms){.vector = operate(self, instruction, sources)};
 }
 
+cw_llvm_value cw_compute_lane(cw_emitter *self, const cw_instruction *instruction, unsigned lane)
+{
+    cw_llvm_value sources[3] = {0};
+    for (uint32_t i = 0; i < instruction->sources.count; i++) {
+        sources[i] = cw_lane_value(self, cw_source(instruction, i), lane);
+    }
+    return operate(self, instruction, sources);
+}
+
 void cw_emit_arithmetic(cw_emitter *self, const cw_instruction *instruction)
 {
     const cw_shape *shape = cw_shape_of(self->plan, instruction);
     cw_forms forms = {0};
     if (cw_shape_is_varying(shape)) {
         forms = operate_on_vectors(self, instruction);
-    }
-    for (unsigned lane = 0; lane < self->width && !cw_shape_is_varying(shape);
-         lane += shape->segment) {
-        cw_llvm_value sources[3] = {0};
-        for (uint32_t i = 0; i < instruction->sources.count; i++) {
-            sources[i] = cw_lane_value(self, cw_source(instruction, i), lane);
+    } else {
+        for (unsigned lane = 0; lane < self->width; lane += shape->segment) {
+            forms.scalars[lane / shape->segment] = cw_compute_lane(self, instruction, lane);
         }
-        forms.scalars[lane / shape->segment] = operate(self, instruction, sources);
     }
     cw_define(self, instruction, &forms);
 }

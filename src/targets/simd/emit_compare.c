@@ -1,6 +1,18 @@
 /* Comparisons of indexes, which need only the ends of each segment and so no vector. */
 #include "targets/simd/emitter.h"
 
+/* Whether its bound keeps it far from the type's wrap, also after a small constant is added. */
+static bool is_far_from_wrap(const cw_emitter *self, const cw_value *value, bool is_signed)
+{
+    uint64_t room = cw_low_bits(cw_type_bits(value->type) - 2);
+    if (is_signed && value->op == CW_OP_ADD && cw_is_constant(cw_source(value, 1))) {
+        int64_t addend =
+            cw_sign_extend(cw_source(value, 1)->attributes.immediate, cw_type_bits(value->type));
+        value = addend <= (int64_t)room && addend >= -(int64_t)room ? cw_source(value, 0) : value;
+    }
+    return cw_upper_bound(&self->plan->divergence.bounds, value) <= room;
+}
+
 cw_lane_range cw_range_of(cw_emitter *self, const cw_value *value, unsigned first, unsigned count,
                           bool is_signed)
 {
@@ -17,7 +29,7 @@ cw_lane_range cw_range_of(cw_emitter *self, const cw_value *value, unsigned firs
         high = CW_MAX(high, distance);
         aligned = aligned && (shape->offsets[lane] ^ shape->offsets[first]) >> shape->zeros == 0;
     }
-    if (low != high && !aligned) {
+    if (low != high && !aligned && !is_far_from_wrap(self, value, is_signed)) {
         uint64_t limit =
             cw_low_bits(shape->bits - (unsigned)is_signed) - ((uint64_t)high - (uint64_t)low);
         range.no_wrap = cw_llvm_compare_constant(self->out, is_signed ? "sle" : "ule",
@@ -161,4 +173,35 @@ cw_llvm_value cw_compare_counter(cw_emitter *self, const cw_instruction *instruc
         return bits;
     }
     return (cw_llvm_value){0};
+}
+
+cw_llvm_value cw_test_bits(cw_emitter *self, const cw_bit_test *test)
+{
+    cw_llvm_writer *out = self->out;
+    cw_llvm_value bits = cw_lane_value(self, test->bits, 0);
+    cw_llvm_value can_pass = {0};
+    if (test->is_highest_only) {
+        can_pass = cw_llvm_compare_constant(out, "ne", bits, 0);
+        cw_llvm_value zeros = cw_llvm_intrinsic(
+            out, "ctlz",
+            CW_LLVM_ARGUMENTS(cw_llvm_binary_constant(out, "or", bits, 1),
+                              cw_llvm_constant(out, cw_llvm_integer(1, 0), false)));
+        bits = cw_llvm_binary(out, "lshr", cw_word(self, UINT32_C(1) << 31), zeros);
+    }
+    /* The lanes' share depends on `bits` alone, so it moves out of the loop over the groups. */
+    uint64_t lanes[CW_WARP_SIZE];
+    for (unsigned lane = 0; lane < self->width; lane++) {
+        lanes[lane] = lane;
+    }
+    cw_llvm_value all = cw_llvm_splat(out, bits, self->width);
+    cw_llvm_value clear = cw_vector_to_bits(
+        self,
+        cw_llvm_compare_constant(
+            out, "eq", cw_llvm_binary(out, "and", all, cw_llvm_table(out, all.type, lanes)), 0));
+    cw_llvm_value first = cw_llvm_binary(out, "and", cw_lane_value(self, test->counter, 0), bits);
+    clear =
+        cw_llvm_select(out, cw_both(self, can_pass, cw_llvm_compare_constant(out, "eq", first, 0)),
+                       clear, cw_word(self, 0));
+    return test->is_negated ? cw_llvm_binary_constant(out, "xor", clear, cw_low_bits(self->width))
+                            : clear;
 }

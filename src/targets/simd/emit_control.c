@@ -19,7 +19,7 @@ static const char *phi_name(cw_emitter *self, const cw_value *phi, unsigned part
 static bool has_pending_mask(const cw_emitter *self, const cw_block *block)
 {
     const cw_block_plan *plan = &self->plan->blocks[block->id];
-return block->predecessors.count && (plan->guarded || !plan->whole);
+    return block->predecessors.count && (plan->guarded || !plan->whole);
 }
 
 static bool needs_code(const cw_emitter *self, const cw_instruction *instruction)
@@ -205,7 +205,7 @@ static cw_llvm_value mask_within_warp(cw_emitter *self)
 
 static void emit_return(cw_emitter *self)
 {
-    if (self->plan->layout.group_size) {
+    if (self->plan->layout.has_passes) {
         cw_llvm_value pointer = cw_live_lanes(self);
         cw_llvm_value live = cw_llvm_load(self->out, CW_LLVM_I32, pointer);
         cw_llvm_store(self->out, cw_llvm_binary(self->out, "xor", live, mask_within_warp(self)),
@@ -267,11 +267,11 @@ static void enter_block(cw_emitter *self, const cw_block *block)
 {
     cw_llvm_writer *out = self->out;
     const cw_block_plan *plan = &self->plan->blocks[block->id];
-    const uint32_t *shape = self->plan->options->block;
+
     self->block = block;
-    self->is_full =
-        self->width == 1 || (plan->whole && shape[0] * shape[1] * shape[2] % self->width == 0);
-    self->is_rare = self->plan->is_rare[block->id];
+    self->is_full = self->width == 1 ||
+                    (plan->whole && cw_thread_count(self->plan->options) % self->width == 0);
+    self->is_rare = self->plan->is_rare[block->id] || self->plan->options->is_quick;
     self->mask = self->group_mask;
     cw_forget(self, 0);
     cw_llvm_begin(out, label_of(self, block));

@@ -74,42 +74,46 @@ static const char *register_name(cw_emitter *self, const cw_value *value, unsign
 static cw_llvm_value home_of(cw_emitter *self, const cw_value *value, unsigned part)
 {
     const cw_value_plan *plan = &self->plan->values[value->id];
-    if (plan->home == CW_HOME_GROUP) {
-        return cw_llvm_offset(self->out, self->group,
+    if (plan->home >= CW_HOME_GROUP) {
+        return cw_llvm_offset(self->out, plan->home == CW_HOME_GROUP ? self->group : self->common,
                               plan->offset + part * cw_type_size(value->type));
     }
     assert(plan->home == CW_HOME_REGISTER);
     return cw_variable_named(self, register_name(self, value, part));
 }
 
-static cw_llvm_value load_fixed(cw_emitter *self, cw_llvm_type type, cw_llvm_value pointer)
+cw_llvm_value cw_load_fixed(cw_emitter *self, cw_llvm_type type, cw_llvm_value pointer)
 {
     return cw_llvm_define(self->out, type, "load %s, %s, align 1, !invariant.load !{}",
                           cw_llvm_type_name(self->out, type), pointer.text);
 }
 
-static cw_llvm_value make_free_value(cw_emitter *self, const cw_value *value)
+static cw_llvm_value remake(cw_emitter *self, const cw_value *value, unsigned part)
 {
     cw_llvm_writer *out = self->out;
     uint64_t number = value->attributes.immediate;
     if (value->op == CW_OP_LOAD) {
         int64_t offset = (int64_t)cw_source(value, 0)->attributes.immediate;
-        return load_fixed(self, cw_llvm_type_of(value->type, 0),
-                          cw_llvm_offset(out, self->windows[CW_SPACE_PARAMETER], offset));
+        return cw_load_fixed(self, cw_llvm_type_of(value->type, 0),
+                             cw_llvm_offset(out, self->windows[CW_SPACE_PARAMETER], offset));
     }
     if (value->op == CW_OP_VARIABLE) {
         uint32_t place = self->plan->function->program->variables.items[number].place;
-        cw_llvm_value table = load_fixed(self, CW_LLVM_PTR, CW_IN_BLOCK(self, variables));
-        return load_fixed(self, CW_LLVM_I64,
-                          cw_llvm_offset(out, table, (int64_t)(place * sizeof(uint64_t))));
+        cw_llvm_value table = cw_load_fixed(self, CW_LLVM_PTR, CW_IN_BLOCK(self, variables));
+        return cw_load_fixed(self, CW_LLVM_I64,
+                             cw_llvm_offset(out, table, (int64_t)(place * sizeof(uint64_t))));
+    }
+    if (value->op != CW_OP_SPECIAL) {
+        return cw_compute_lane(self, value, part * cw_shape_of(self->plan, value)->segment);
     }
     switch (number) {
+    case CW_SPECIAL_BLOCK_X: return self->block_x;
     case CW_SPECIAL_LANE:
         return cw_llvm_binary_constant(out, "urem", self->first_thread, CW_WARP_SIZE);
     case CW_SPECIAL_WARP:
         return cw_llvm_binary_constant(out, "udiv", self->first_thread, CW_WARP_SIZE);
     default:
-        return load_fixed(
+        return cw_load_fixed(
             self, CW_LLVM_I32,
             cw_llvm_offset(out, CW_IN_BLOCK(self, specials), (int64_t)(number * sizeof(uint32_t))));
     }
@@ -123,7 +127,7 @@ static cw_llvm_value fetch_part(cw_emitter *self, const cw_value *value, unsigne
         return *form;
     }
     if (self->plan->values[value->id].home == CW_HOME_NONE) {
-        return remember(self, form, make_free_value(self, value));
+        return remember(self, form, remake(self, value, part));
     }
     return remember(self, form,
                     cw_llvm_load(self->out, cw_part_type(self, value), home_of(self, value, part)));
@@ -223,7 +227,7 @@ void cw_define(cw_emitter *self, const cw_value *value, const cw_forms *forms)
     remember(self, &known->bits, forms->bits);
 
     cw_home home = self->plan->values[value->id].home;
-    if (home != CW_HOME_REGISTER && home != CW_HOME_GROUP) {
+    if (home < CW_HOME_REGISTER) {
         return;
     }
     bool as_bits = cw_part_of(self, value, known, 0) == &known->bits;

@@ -111,10 +111,8 @@ static void stop_until_next_pass(cw_emitter *self, const cw_instruction *instruc
                                   cw_llvm_load(out, CW_LLVM_I32, CW_IN_GROUP(self, mask))));
     }
     cw_llvm_store(out, cw_word(self, is_turn ? CW_GROUP_TURNED : CW_GROUP_READY),
-                  CW_IN_GROUP(self, state));
-    cw_llvm_store(out, cw_word(self, resume), CW_IN_GROUP(self, resume));
-    cw_llvm_store(out, cw_word(self, true),
-                  is_turn ? CW_IN_BLOCK(self, turned) : CW_IN_BLOCK(self, at_barrier));
+                  CW_IN_COMMON(self, state));
+    cw_llvm_store(out, cw_word(self, resume), CW_IN_COMMON(self, resume));
     cw_llvm_jump(out, "done");
     if (split) {
         cw_llvm_begin(out, split);
@@ -124,10 +122,9 @@ static void stop_until_next_pass(cw_emitter *self, const cw_instruction *instruc
 
 void cw_emit_barrier(cw_emitter *self, const cw_instruction *barrier)
 {
-    const cw_value *count = cw_source(barrier, 1);
-    bool is_plain =
-        barrier->op == CW_OP_BARRIER && cw_is_constant(count) && count->attributes.immediate == 0;
-    (is_plain ? stop_until_next_pass : wait_for_scheduler)(self, barrier, ++self->resume_count);
+    self->resumes[barrier->id] = ++self->resume_count;
+    (cw_is_plain_barrier(self->plan, barrier) ? stop_until_next_pass : wait_for_scheduler)(
+        self, barrier, self->resume_count);
     begin_resumed(self, self->resume_count);
     define_result(self, barrier, read_results(self, barrier, CW_IN_GROUP(self, results)));
 }

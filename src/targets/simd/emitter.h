@@ -3,6 +3,7 @@
 #define CW_TARGETS_SIMD_EMITTER_H
 
 #include "targets/llvm/llvm.h"
+#include "targets/simd/bit_tests.h"
 #include "targets/simd/plan.h"
 
 /* The forms in which a value is at hand. Those without a name are made when they are asked for. */
@@ -35,12 +36,15 @@ typedef struct {
     bool is_rare;       /* size matters more than speed here */
     uint32_t unrolled;
     uint32_t resume_count;
+    uint32_t *resumes;     /* by a barrier's id: the number that it is resumed by */
     uint32_t scratch_used; /* arrays, by this instruction */
     uint32_t scratch_count;
 
     /* The function's arguments. */
     cw_llvm_value context; /* the cw_simd_block */
     cw_llvm_value group;
+    cw_llvm_value common; /* the group's record, or in a stage a variable laid out like one */
+    cw_llvm_value block_x;
     cw_llvm_value first_thread;
     cw_llvm_value group_mask;
     cw_llvm_value windows[CW_SPACE_COUNT];
@@ -72,6 +76,10 @@ cw_llvm_value cw_variable_named(cw_emitter *self, const char *name);
     cw_llvm_offset((self)->out, (self)->context, offsetof(cw_simd_block, member))
 #define CW_IN_GROUP(self, member) \
     cw_llvm_offset((self)->out, (self)->group, offsetof(cw_simd_group, member))
+#define CW_IN_COMMON(self, member) \
+    cw_llvm_offset((self)->out, (self)->common, offsetof(cw_simd_group, member))
+/* Loads what does not change while the kernel runs. */
+cw_llvm_value cw_load_fixed(cw_emitter *self, cw_llvm_type type, cw_llvm_value pointer);
 /* Calls through a function pointer of the cw_simd_block. */
 cw_llvm_value cw_call_host(cw_emitter *self, cw_llvm_type result, cw_llvm_value member,
                            unsigned count, const cw_llvm_value *arguments);
@@ -144,6 +152,9 @@ cw_llvm_value cw_both(cw_emitter *self, cw_llvm_value a, cw_llvm_value b);
 /* The bits of a comparison such as `i < n`. It gives no name for any other instruction. */
 cw_llvm_value cw_compare_counter(cw_emitter *self, const cw_instruction *instruction);
 
+/* A bit for each lane that passes. */
+cw_llvm_value cw_test_bits(cw_emitter *self, const cw_bit_test *test);
+
 /* emit_address.c */
 
 /* The address of a lane that is structured, or in a run that holds. */
@@ -171,6 +182,8 @@ static inline bool cw_is_private(const cw_instruction *access)
 
 /* Instructions, by kind. */
 
+/* One lane of a pure operation on structured values. */
+cw_llvm_value cw_compute_lane(cw_emitter *self, const cw_instruction *instruction, unsigned lane);
 void cw_emit_arithmetic(cw_emitter *self, const cw_instruction *instruction);
 void cw_emit_all_compare(cw_emitter *self, const cw_instruction *all);
 void cw_emit_load(cw_emitter *emitter, const cw_instruction *load);
@@ -181,6 +194,15 @@ void cw_emit_service(cw_emitter *self, const cw_instruction *service);
 void cw_emit_barrier(cw_emitter *self, const cw_instruction *barrier);
 void cw_emit_pause(cw_emitter *self, const cw_instruction *pause);
 void cw_emit_warp_operation(cw_emitter *self, const cw_instruction *instruction);
+
+/* emit_entry.c */
+
+void cw_emit_entry_point(cw_emitter *self, cw_text *module);
+
+static inline uint32_t cw_resume_of(const cw_emitter *self, const cw_stage *stage)
+{
+    return stage->barrier ? self->resumes[stage->barrier->id] : 0;
+}
 
 /* emit_control.c */
 

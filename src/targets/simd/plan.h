@@ -16,6 +16,15 @@ typedef struct {
     bool whole;             /* it runs with all the lanes that the group started with */
 } cw_block_plan;
 
+/* The code from the start or a barrier to the next barrier, which all groups run in turn. */
+typedef struct {
+    const cw_instruction *barrier;         /* NULL for the start */
+    CW_ARRAY(const cw_instruction *) ends; /* the barriers that it can stop at */
+    uint32_t size;                         /* in instructions */
+    int32_t foldable_branches; /* those that a group's number would settle, less the others */
+    bool is_unrolled;          /* it has a copy for each group */
+} cw_stage;
+
 /* Memory. An address is the sum of a constant and some terms. */
 typedef enum { CW_TERM_PLAIN, CW_TERM_SIGNED, CW_TERM_UNSIGNED } cw_term_extension;
 
@@ -40,17 +49,23 @@ typedef enum {
     CW_ACCESS_LANES,   /* a gather, or a loop over the lanes */
 } cw_access_kind;
 
-enum { CW_MAX_TERMS = 8 };
+enum { CW_MAX_TERMS = 8, CW_CACHE_LINE = 64 };
 
 typedef struct {
     cw_access_kind kind;
     cw_term terms[CW_MAX_TERMS];
     uint32_t term_count;
     int64_t constant;
-    bool is_hope; /* a term has a hoped step */
+    bool is_hope;    /* a term has a hoped step */
+    bool is_close;   /* all lanes, idle or not, are within a window's margin of each other */
+    bool is_aligned; /* as the check of the parameters shows */
     /* For runs, provided that no extended term wraps within a segment. */
     uint32_t run;                  /* lanes */
     int64_t offsets[CW_WARP_SIZE]; /* bytes from the address of the run's first lane */
+    int64_t lead;                  /* if not 0, a load prefetches this many bytes beyond each run */
+    uint32_t
+        sweep; /* if not 0, it prefetches for other loads too: so many bytes a thread, in order */
+    bool may_stream; /* a store goes past the cache if the launch asks for that */
 } cw_access_plan;
 
 /* The elements that a run covers: from `start` bytes beyond its first lane's address. */
@@ -66,6 +81,7 @@ typedef enum {
     CW_HOME_BLOCK,    /* it is used only in its block */
     CW_HOME_REGISTER, /* a stack variable, which LLVM promotes */
     CW_HOME_GROUP,    /* the group's record, since it outlives a wait */
+    CW_HOME_COMMON,   /* the same, but the block's groups agree, so within stages one copy serves */
 } cw_home;
 
 typedef struct {
@@ -82,9 +98,13 @@ typedef struct {
     cw_loop_forest forest;
     cw_divergence divergence;
     cw_simd_layout layout;
-    cw_block_plan *blocks; /* by id */
-    bool *is_rare;         /* by block id: it runs only when a speculation fails */
-    cw_value_plan *values; /* by id */
+    cw_block_plan *blocks;        /* by id */
+    bool *is_rare;                /* by block id: it runs only when a speculation fails */
+    cw_value_plan *values;        /* by id */
+    CW_ARRAY(cw_stage) stages;    /* what they leave out runs in passes over the groups' records */
+    bool *starts_stage;           /* by value id */
+    const cw_shape *block_shapes; /* by value id, across all warps; NULL without stages */
+    CW_ARRAY(const cw_value *) common_values;
 } cw_plan;
 
 static inline const cw_shape *cw_shape_of(const cw_plan *plan, const cw_value *value)
@@ -94,8 +114,31 @@ static inline const cw_shape *cw_shape_of(const cw_plan *plan, const cw_value *v
 
 /* In this order. */
 void cw_plan_control(cw_plan *plan);
+void cw_plan_stages(cw_plan *plan, const cw_divergence_request *request);
 void cw_plan_accesses(cw_plan *plan);
+void cw_plan_alignment(cw_plan *plan);
+void cw_plan_traffic(cw_plan *plan);
 void cw_plan_homes(cw_plan *plan);
+
+/* The value's bit in the layout's masks of pointer parameters, or 0 if it has none. */
+static inline uint32_t cw_pointer_bit(const cw_value *value)
+{
+    if (value->op != CW_OP_LOAD || value->attributes.space != CW_SPACE_PARAMETER ||
+        value->type != CW_I64 || !cw_is_constant(cw_source(value, 0))) {
+        return 0;
+    }
+    uint64_t offset = cw_source(value, 0)->attributes.immediate;
+    bool is_tracked = offset % sizeof(uint64_t) == 0 &&
+                      offset / sizeof(uint64_t) < CW_SIMD_TRACKED_POINTERS &&
+                      offset + sizeof(uint64_t) <= value->block->function->program->parameter_size;
+    return is_tracked ? UINT32_C(1) << offset / sizeof(uint64_t) : 0;
+}
+
+/* Whether it is a barrier for all threads, whose number does not matter. */
+static inline bool cw_is_plain_barrier(const cw_plan *plan, const cw_instruction *instruction)
+{
+    return instruction->op == CW_OP_BARRIER && !plan->layout.counts_threads;
+}
 
 /* Whether lanes may have to stop at the instruction, and go on later. */
 bool cw_may_wait(const cw_plan *plan, const cw_instruction *instruction);
@@ -106,8 +149,15 @@ const cw_block *cw_next_block(const cw_plan *plan, const cw_block *block, const 
 cw_span cw_span_of_run(const cw_instruction *access, const cw_access_plan *plan,
                        unsigned first_lane);
 
+typedef struct {
+    unsigned best;
+    unsigned rivals; /* the sum of the other widths that are close enough to be worth timing */
+} cw_width_choice;
+
 /* Judges by a finished plan for 32 lanes. */
-unsigned cw_choose_width(const cw_plan *plan, bool has_call_stack);
+cw_width_choice cw_choose_width(const cw_plan *plan, bool has_call_stack);
+/* The width that takes the least time to compile. */
+unsigned cw_quickest_width(const cw_function *kernel);
 
 /* Writes the LLVM module. */
 void cw_emit_module(const cw_plan *plan, cw_text *llvm);

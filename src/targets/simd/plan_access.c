@@ -3,6 +3,8 @@
  * so the 64-bit address is varying. Taking the address apart finds the index again, and the access
  * is then consecutive unless that index wraps, which the code checks with one scalar comparison.
  */
+#include <stdlib.h>
+
 #include "targets/simd/plan.h"
 
 enum {
@@ -121,7 +123,7 @@ static bool is_usable_run(const cw_instruction *access, const cw_access_plan *pl
                           unsigned first_lane)
 {
     uint64_t used = (uint64_t)plan->run * cw_access_components(access);
-    int64_t size = (int64_t)cw_type_size(cw_access_type(access)) * cw_access_components(access);
+    int64_t size = cw_access_size(access);
     bool is_store = access->op == CW_OP_STORE;
     for (unsigned lane = first_lane; lane < first_lane + plan->run; lane++) {
         if (plan->offsets[lane] % size) {
@@ -242,8 +244,7 @@ static index_kind classify_index(const cw_plan *plan, const cw_value *value, uns
 static bool hope_for_runs(const cw_plan *plan, const cw_instruction *instruction,
                           cw_access_plan *access)
 {
-    uint64_t size =
-        (uint64_t)cw_type_size(cw_access_type(instruction)) * cw_access_components(instruction);
+    uint64_t size = cw_access_size(instruction);
     cw_term *term = access->terms;
     while (term < access->terms + access->term_count - 1 && !is_varying(plan, term->value)) {
         term++;
@@ -258,6 +259,21 @@ static bool hope_for_runs(const cw_plan *plan, const cw_instruction *instruction
         access->offsets[lane] = (int64_t)size * (lane % CW_SHORT_RUN);
     }
     return true;
+}
+
+static bool is_close(const cw_plan *plan, const cw_access_plan *access)
+{
+    int64_t distances[CW_WARP_SIZE];
+    bool close = find_distances(plan, access, distances) == plan->layout.width;
+    for (unsigned lane = 0; close && lane < plan->layout.width; lane++) {
+        close = llabs(distances[lane]) < CW_SIMD_WINDOW_MARGIN / 4;
+    }
+    /* A flip keeps lanes together only if they fill an aligned run. */
+    for (const cw_term *term = access->terms; term < access->terms + access->term_count; term++) {
+        close &=
+            !term->flip || cw_shape_is_counter(cw_shape_of(plan, term->value), plan->layout.width);
+    }
+    return close;
 }
 
 static cw_access_plan plan_access(const cw_plan *plan, const cw_instruction *instruction)
@@ -279,7 +295,8 @@ static cw_access_plan plan_access(const cw_plan *plan, const cw_instruction *ins
         !take_apart(plan, &access, address, 1, 0)) {
         access = whole;
     }
-    if (can_be_vector(instruction) && find_runs(plan, instruction, &access)) {
+    if (can_be_vector(instruction) && find_runs(plan, instruction, &access) &&
+        !(plan->is_rare[instruction->block->id] && cw_access_components(instruction) > 1)) {
         access.kind = CW_ACCESS_RUNS;
         return access;
     }
@@ -298,6 +315,7 @@ void cw_plan_accesses(cw_plan *plan)
             if (cw_is_access(instruction)) {
                 cw_access_plan *access = CW_NEW(plan->arena, cw_access_plan);
                 *access = plan_access(plan, instruction);
+                access->is_close = is_close(plan, access);
                 plan->values[instruction->id].access = access;
             }
         }

@@ -3,6 +3,7 @@
  * of divergent ones are put in a row.
  */
 #include "targets/simd/plan.h"
+#include "targets/simd/speculate.h"
 
 bool cw_may_wait(const cw_plan *plan, const cw_instruction *instruction)
 {
@@ -118,32 +119,23 @@ static void find_whole_blocks(cw_plan *plan)
     }
 }
 
-static bool asks_again(const cw_block *block)
+static bool counts_threads(const cw_function *function)
 {
-    /* Leaving a loop puts an exit block in between. */
-    block = block->last->op == CW_OP_JUMP ? block->successors.items[0] : block;
-    return cw_asks_for_agreement(block) && block->predecessors.count == 1;
-}
-
-/* A speculation asks twice, and what follows two refusals is rare until other paths join it. */
-static void find_rare_blocks(cw_plan *plan)
-{
-    plan->is_rare = CW_NEW_ARRAY(plan->arena, bool, plan->function->blocks.count);
-    for (uint32_t id = 1; id < plan->function->blocks.count; id++) {
-        const cw_block *block = plan->function->blocks.items[id];
-        plan->is_rare[id] = true;
-        CW_EACH (predecessor, block->predecessors) {
-            bool refused = cw_asks_for_agreement(*predecessor) &&
-                           (*predecessor)->successors.items[1] == block && !asks_again(block);
-            plan->is_rare[id] &=
-                (*predecessor)->id > id || plan->is_rare[(*predecessor)->id] || refused;
+    bool found = false;
+    CW_EACH (block, function->blocks) {
+        CW_EACH_INSTRUCTION (instruction, *block) {
+            found |=
+                cw_is_barrier(instruction->op) && (!cw_is_constant(cw_source(instruction, 1)) ||
+                                                   cw_source(instruction, 1)->attributes.immediate);
         }
     }
+    return found;
 }
 
 void cw_plan_control(cw_plan *plan)
 {
-    find_rare_blocks(plan);
+    plan->layout.counts_threads = counts_threads(plan->function);
+    plan->is_rare = cw_find_rare_blocks(plan->arena, plan->function);
     plan->blocks = CW_NEW_ARRAY(plan->arena, cw_block_plan, plan->function->blocks.count);
     for (bool changed = true; changed;) {
         changed = false;

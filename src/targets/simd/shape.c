@@ -99,6 +99,11 @@ static cw_shape flat(unsigned width, unsigned segment)
     return (cw_shape){.width = (uint8_t)width, .segment = (uint8_t)segment};
 }
 
+cw_shape cw_varying_shape(cw_type type, unsigned width)
+{
+    return normalise(flat(width, 1), type);
+}
+
 static cw_shape add(const cw_shape *a, const cw_shape *b, bool subtract)
 {
     cw_shape sum = *a;

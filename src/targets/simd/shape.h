@@ -67,6 +67,8 @@ unsigned cw_shape_alignment(const cw_shape *shape);
 /* Widens `shape` to cover `other` too. `mixed` lets each lane take either. True if it changed. */
 bool cw_shape_merge(cw_shape *shape, const cw_shape *other, cw_type type, bool mixed);
 
+cw_shape cw_varying_shape(cw_type type, unsigned width);
+
 /* The shape of a value that is no phi, from the shapes of its sources, which are by value id. */
 cw_shape cw_shape_of_value(const cw_value *value, const cw_shape *shapes, const cw_bounds *bounds,
                            unsigned width);

@@ -27,7 +27,7 @@ static cw_value *build_thread_index(cw_builder *builder, const uint32_t block[3]
 
 static uint32_t last_warp(const cw_simd_options *options)
 {
-    return (options->block[0] * options->block[1] * options->block[2] - 1) / CW_WARP_SIZE;
+    return (cw_thread_count(options) - 1) / CW_WARP_SIZE;
 }
 
 void cw_specialise_for_block(cw_function *function, const cw_simd_options *options)
@@ -68,4 +68,41 @@ cw_special_limits cw_limits_for_block(const cw_simd_options *options)
         [CW_SPECIAL_GRID_SIZE_Y] = UINT16_MAX,
         [CW_SPECIAL_GRID_SIZE_Z] = UINT16_MAX,
     }};
+}
+
+/* A bit for each word of the parameters that the load reads as an integer, if it does. */
+static uint32_t words_read(const cw_value *load)
+{
+    const cw_value *address = cw_source(load, 0);
+    uint64_t offset = address->attributes.immediate;
+    uint64_t end = offset + cw_type_size(load->type);
+    if (load->attributes.space != CW_SPACE_PARAMETER ||
+        (load->type != CW_I32 && load->type != CW_I64) || !cw_is_constant(address) ||
+        offset % cw_type_size(load->type) ||
+        end > CW_MIN(load->block->function->program->parameter_size,
+                     sizeof((cw_fixed_words){0}.values))) {
+        return 0;
+    }
+    return (load->type == CW_I64 ? 3U : 1U) << offset / sizeof(uint32_t);
+}
+
+void cw_fix_arguments(cw_function *function, const cw_fixed_words *fixed, cw_simd_layout *layout)
+{
+    cw_value_list loads = cw_find_instructions(function->program->arena, function, CW_OP_LOAD);
+    CW_EACH (load, loads) {
+        uint32_t words = words_read(*load);
+        if (!words) {
+            continue;
+        }
+        unsigned first = cw_trailing_zeros(words);
+        bool is_wide = (*load)->type == CW_I64;
+        *(is_wide ? &layout->wide_integers : &layout->narrow_integers) |= UINT32_C(1) << first;
+        if ((words & ~fixed->mask) == 0) {
+            cw_builder builder = cw_builder_before(*load);
+            uint64_t high = is_wide ? fixed->values[first + 1] : 0;
+            cw_replace(*load,
+                       cw_constant(&builder, (*load)->type, high << 32 | fixed->values[first]));
+        }
+    }
+    cw_apply_replacements(function);
 }

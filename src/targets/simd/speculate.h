@@ -28,6 +28,16 @@ cw_region_list cw_choose_regions(const cw_divergence_request *request, const cw_
 void cw_copy_regions(cw_function *function, const cw_loop_forest *forest,
                      const cw_region_list *regions);
 
+/* Gives a uniform value that is true only if the condition is as wanted in every lane. */
+cw_value *cw_build_agreement(cw_builder *builder, const cw_loop_forest *forest, cw_value *condition,
+                             bool wanted);
+
+/* By block id: whether it runs only when a speculation fails. */
+bool *cw_find_rare_blocks(cw_arena *arena, const cw_function *function);
+
+/* Moves arithmetic that only rare blocks use into them. Loops must be closed, and stay so. */
+void cw_sink_into_rare_blocks(cw_function *function);
+
 static inline cw_value *cw_all_compare(cw_builder *builder, cw_op comparison, cw_value *a,
                                        cw_value *b)
 {

@@ -1,4 +1,5 @@
 /* Chooses the branches to speculate on, and how far each one's copy extends. */
+#include "targets/simd/bit_tests.h"
 #include "targets/simd/speculate.h"
 
 enum {
@@ -49,10 +50,13 @@ static const bool *find_data(const chooser *self)
     return data;
 }
 
-/* Such as `lane < 16` or `threadIdx.x == 0`, where no warp takes the branch whole. */
+/* Such as `lane < 16` or `threadIdx.x == 0`, or a test of a bit, where few warps take the branch
+ * whole. */
 static bool always_splits(const cw_shape *shapes, const cw_value *condition)
 {
-    if (cw_shape_is_constant(&shapes[condition->id])) {
+    cw_bit_test test;
+    if (cw_shape_is_constant(&shapes[condition->id]) ||
+        cw_find_bit_test(condition, shapes, &test)) {
         return true;
     }
     return (condition->op == CW_OP_EQ || condition->op == CW_OP_NE) &&
@@ -118,13 +122,26 @@ static bool take_in_loop(extent *region, const cw_block *origin, const cw_loop *
     return true;
 }
 
-/* With `protects`, it goes past any meeting at which the copy would spoil the original's shapes. */
+static bool has_barrier(const cw_block *block)
+{
+    bool found = false;
+    CW_EACH_INSTRUCTION (instruction, block) {
+        found |= cw_is_barrier(instruction->op);
+    }
+    return found;
+}
+
+/*
+ * With `protects`, it goes past any meeting at which the copy would spoil the original's shapes,
+ * but not on to a barrier: warps at two copies of one would no longer run in stages.
+ */
 static bool find_extent(const chooser *self, const cw_block *origin, bool protects, extent *region)
 {
     *region = (extent){CW_NEW_ARRAY(self->arena, bool, self->function->blocks.count), 0, NO_JOIN};
     reach(region, origin->successors.items[0]);
     reach(region, origin->successors.items[1]);
     uint32_t fragile_until = 0;
+    bool has_met = false;
     for (uint32_t id = origin->id + 1; region->outstanding; id++) {
         const cw_block *block = self->function->blocks.items[id];
         if (!region->holds[id]) {
@@ -137,6 +154,10 @@ static bool find_extent(const chooser *self, const cw_block *origin, bool protec
             region->holds[id] = false;
             region->join = id;
             break;
+        }
+        has_met |= region->outstanding == 0 && !in_inner_loop;
+        if (has_met && has_barrier(block)) {
+            return false;
         }
         fragile_until = CW_MAX(fragile_until, self->fragile_until[id]);
         CW_EACH (successor, block->successors) {
