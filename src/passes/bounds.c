@@ -45,6 +45,50 @@ static uint64_t bound_of_binary(const cw_bounds *bounds, const cw_value *value)
     }
 }
 
+/* The greatest that `counter` can be on the way from `from` to `to`, if it is not negative. */
+static uint64_t limit_on_edge(const cw_bounds *bounds, const cw_value *counter,
+                              const cw_block *from, const cw_block *to)
+{
+    if (from->last->op == CW_OP_JUMP && from->predecessors.count == 1) {
+        to = from;
+        from = from->predecessors.items[0];
+    }
+    if (from->last->op != CW_OP_BRANCH) {
+        return UINT64_MAX;
+    }
+    const cw_value *test = cw_source(from->last, 0);
+    uint32_t side = from->successors.items[0] != to;
+    if (test->op < CW_OP_LT_S || test->op > CW_OP_LE_U || cw_source(test, side) != counter) {
+        return UINT64_MAX;
+    }
+    const cw_value *limit = cw_source(test, 1 - side);
+    return cw_is_non_negative(bounds, limit) ? cw_upper_bound(bounds, limit) : UINT64_MAX;
+}
+
+/* A loop's counter that rises by a constant, and is tested against a limit before it comes round.
+ */
+static uint64_t bound_of_counter(const cw_bounds *bounds, const cw_value *phi)
+{
+    for (uint32_t back = 0; back < 2 && phi->sources.count == 2 && phi->type != CW_I1; back++) {
+        const cw_value *next = cw_source(phi, back);
+        if (next->op != CW_OP_ADD || cw_source(next, 0) != phi ||
+            !cw_is_constant(cw_source(next, 1))) {
+            continue;
+        }
+        const cw_block *latch = phi->block->predecessors.items[back];
+        uint64_t limit = CW_MIN(limit_on_edge(bounds, phi, latch, phi->block),
+                                limit_on_edge(bounds, next, latch, phi->block));
+        uint64_t start = cw_upper_bound(bounds, cw_source(phi, 1 - back));
+        uint64_t step = cw_source(next, 1)->attributes.immediate;
+        /* Then not even a step beyond the bound turns negative. */
+        uint64_t room = type_maximum(phi) / 8;
+        if (limit <= room && start <= room && step <= room) {
+            return CW_MAX(start, limit + step);
+        }
+    }
+    return UINT64_MAX;
+}
+
 static uint64_t bound_of(const cw_bounds *bounds, const cw_value *value)
 {
     switch (value->op) {
@@ -52,6 +96,7 @@ static uint64_t bound_of(const cw_bounds *bounds, const cw_value *value)
         uint32_t limit = bounds->limits ? bounds->limits->maximum[value->attributes.immediate] : 0;
         return limit ? limit : UINT64_MAX;
     }
+    case CW_OP_PHI: return bound_of_counter(bounds, value);
     case CW_OP_EXTEND_U:
     case CW_OP_TRUNCATE: return cw_upper_bound(bounds, cw_source(value, 0));
     case CW_OP_POPCOUNT:

@@ -123,11 +123,12 @@ static cw_value *expand(cw_instruction *instruction)
     }
 }
 
-void cw_expand_operations(cw_function *function)
+void cw_expand_operations(cw_function *function, bool keeps_dot4)
 {
     CW_EACH (block, function->blocks) {
         CW_EACH_INSTRUCTION (instruction, *block) {
-            cw_value *expansion = expand(instruction);
+            cw_value *expansion =
+                keeps_dot4 && instruction->op == CW_OP_DOT4 ? NULL : expand(instruction);
             if (expansion) {
                 cw_replace(instruction, expansion);
             }

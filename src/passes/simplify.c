@@ -182,6 +182,8 @@ static bool simplify_block(cw_simplifier *self, cw_block *block)
             if (only) {
                 cw_replace(instruction, only);
                 again = true;
+            } else {
+                cw_record_bound(&self->bounds, instruction);
             }
         } else if (instruction->op == CW_OP_BRANCH) {
             again |= simplify_branch(instruction);

@@ -151,7 +151,7 @@ void cw_cpu_arrange_grid(cw_cpu_grid *grid, uint32_t changes)
     /* Output that fits the cache is best left there for the next kernel. */
     bool streams = streamed_bytes(layout, launch) >= cw_host_cache_size();
     /* A loop often reuses what the block's other warps have read, as in a product of matrices. */
-    bool joins = !layout->has_long_loops;
+    bool joins = layout->walks_rows;
     grid->streams = streams != ((changes & CW_FLIP_STREAMING) != 0);
     grid->span = joins != ((changes & CW_FLIP_JOINING) != 0) ? JOINED_THREADS / launch->block.x : 1;
     grid->worker_count =

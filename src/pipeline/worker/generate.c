@@ -35,8 +35,13 @@ static char *features;
 
 void cw_start_llvm(void)
 {
-    /* Processors reorder instructions by themselves. */
-    static const char *const options[] = {"crosswarp-worker", "-post-RA-scheduler=false"};
+    /*
+     * In our order, the registers of a wide vector take turns, which hides latency. LLVM's
+     * schedulers would finish one before the next, to save registers, and make some kernels half as
+     * fast.
+     */
+    static const char *const options[] = {"crosswarp-worker", "-post-RA-scheduler=false",
+                                          "-enable-misched=false"};
     LLVMParseCommandLineOptions(CW_COUNT_OF(options), options, "");
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();

@@ -55,8 +55,8 @@ static const char *const rounding_intrinsics[] = {
     [CW_ROUND_UP] = "ceil",
 };
 
-static cw_llvm_value multiply_high(cw_llvm_writer *out, cw_llvm_value a, cw_llvm_value b,
-                                   bool is_signed)
+cw_llvm_value cw_llvm_multiply_high(cw_llvm_writer *out, cw_llvm_value a, cw_llvm_value b,
+                                    bool is_signed)
 {
     unsigned bits = a.type.bits;
     a = cw_llvm_resize(out, a, 2 * bits, is_signed);
@@ -205,13 +205,50 @@ static cw_llvm_value float_to_half(cw_llvm_writer *out, cw_llvm_value value)
     return cw_llvm_bits(out, cw_llvm_cast(out, "fptrunc", value, half_type(value.type.lanes)));
 }
 
+static cw_llvm_value byte_of_halves(cw_llvm_writer *out, cw_llvm_value halves, bool is_high,
+                                    bool is_signed)
+{
+    cw_llvm_value top = is_high ? halves : cw_llvm_binary_constant(out, "shl", halves, 8);
+    return cw_llvm_binary_constant(out, is_signed ? "ashr" : "lshr", top, 8);
+}
+
+/* Sums of neighbouring products of 16-bit numbers, which LLVM knows as one instruction. */
+static cw_llvm_value add_paired_products(cw_llvm_writer *out, cw_llvm_value a, cw_llvm_value b)
+{
+    unsigned count = a.type.lanes / 2;
+    uint64_t indexes[2][CW_WARP_SIZE];
+    for (unsigned i = 0; i < 2 * count; i++) {
+        indexes[i % 2][i / 2] = i;
+    }
+    cw_llvm_value products = cw_llvm_binary(out, "mul", cw_llvm_resize(out, a, 32, true),
+                                            cw_llvm_resize(out, b, 32, true));
+    cw_llvm_value even = cw_llvm_shuffle(out, products, (cw_llvm_value){0}, indexes[0], count);
+    return cw_llvm_binary(out, "add", even,
+                          cw_llvm_shuffle(out, products, (cw_llvm_value){0}, indexes[1], count));
+}
+
+static cw_llvm_value dot4(cw_llvm_writer *out, const cw_llvm_value *sources, uint64_t signs)
+{
+    cw_llvm_type halves = cw_llvm_integer(16, 2 * CW_MAX(sources[0].type.lanes, 1));
+    cw_llvm_value a = cw_llvm_cast(out, "bitcast", sources[0], halves);
+    cw_llvm_value b = cw_llvm_cast(out, "bitcast", sources[1], halves);
+    cw_llvm_value sum = sources[2];
+    for (int is_high = 0; is_high < 2; is_high++) {
+        cw_llvm_value first = byte_of_halves(out, a, is_high, signs & CW_DOT_FIRST_SIGNED);
+        cw_llvm_value pairs = add_paired_products(
+            out, first, byte_of_halves(out, b, is_high, signs & CW_DOT_SECOND_SIGNED));
+        sum = cw_llvm_binary(out, "add", sum, cw_llvm_cast(out, "bitcast", pairs, sum.type));
+    }
+    return sum;
+}
+
 static cw_llvm_value by_hand(cw_llvm_writer *out, const cw_instruction *instruction,
                              const cw_llvm_value *sources, cw_llvm_type type)
 {
     cw_llvm_value a = sources[0];
     switch (instruction->op) {
-    case CW_OP_MUL_HIGH_S: return multiply_high(out, a, sources[1], true);
-    case CW_OP_MUL_HIGH_U: return multiply_high(out, a, sources[1], false);
+    case CW_OP_MUL_HIGH_S: return cw_llvm_multiply_high(out, a, sources[1], true);
+    case CW_OP_MUL_HIGH_U: return cw_llvm_multiply_high(out, a, sources[1], false);
     case CW_OP_DIV_S:
     case CW_OP_DIV_U:
     case CW_OP_REM_S:
@@ -222,6 +259,7 @@ static cw_llvm_value by_hand(cw_llvm_writer *out, const cw_instruction *instruct
     case CW_OP_LEADING_ZEROS:
         return cw_llvm_intrinsic(
             out, "ctlz", CW_LLVM_ARGUMENTS(a, cw_llvm_constant(out, cw_llvm_integer(1, 0), false)));
+    case CW_OP_DOT4: return dot4(out, sources, instruction->attributes.immediate);
     case CW_OP_SELECT: return cw_llvm_select(out, a, sources[1], sources[2]);
     case CW_OP_FROUND:
         return cw_llvm_intrinsic(out, rounding_intrinsics[instruction->attributes.rounding], 1,

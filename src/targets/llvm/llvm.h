@@ -135,11 +135,13 @@ cw_llvm_value cw_llvm_phi(cw_llvm_writer *out, cw_llvm_value a, cw_llvm_label fr
                           cw_llvm_value b, cw_llvm_label from_b);
 
 /*
- * One of the IR's arithmetic operations, on scalars or on vectors of one length. Directed rounding,
- * permute_bytes and dot4 must have been expanded.
+ * One of the IR's arithmetic operations, on scalars or on vectors of one length. Directed rounding
+ * and permute_bytes must have been expanded.
  */
 cw_llvm_value cw_llvm_arithmetic(cw_llvm_writer *out, const cw_instruction *instruction,
                                  const cw_llvm_value *sources);
+cw_llvm_value cw_llvm_multiply_high(cw_llvm_writer *out, cw_llvm_value a, cw_llvm_value b,
+                                    bool is_signed);
 /* The IR's `flush`. */
 cw_llvm_value cw_llvm_flush(cw_llvm_writer *out, cw_llvm_value value);
 

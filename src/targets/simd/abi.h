@@ -37,7 +37,8 @@ typedef struct {
     uint32_t counts_threads; /* whether a barrier may be for only some threads */
     uint32_t interleaves;    /* whether neighbouring blocks do best to take turns */
     uint32_t joins_blocks;   /* whether it obeys `span` */
-    uint32_t has_long_loops; /* of many or unknown turns */
+    uint32_t
+        walks_rows; /* it has no long loop, and its lanes are not scattered over global memory */
 
     /* Where the compiler's choice may not be the best. */
     uint32_t rival_widths;    /* their sum */

@@ -47,9 +47,9 @@ static void unroll(cw_function *kernel, const cw_special_limits *limits)
     }
 }
 
-static void analyse(cw_plan *plan, cw_function *kernel, const cw_divergence_request *request)
+static void analyse_as_it_is(cw_plan *plan, cw_function *kernel,
+                             const cw_divergence_request *request)
 {
-    cw_simplify(kernel, request->limits);
     cw_make_reducible(kernel);
     plan->forest = cw_normalise_loops(plan->arena, kernel);
     cw_close_loops(kernel, &plan->forest);
@@ -58,10 +58,21 @@ static void analyse(cw_plan *plan, cw_function *kernel, const cw_divergence_requ
     plan->divergence = cw_find_divergence(request);
 }
 
+static void analyse(cw_plan *plan, cw_function *kernel, const cw_divergence_request *request)
+{
+    cw_simplify(kernel, request->limits);
+    analyse_as_it_is(plan, kernel, request);
+}
+
 static void speculate(cw_plan *plan, cw_function *kernel, const cw_divergence_request *request)
 {
-    if (cw_add_guesses(request, &plan->divergence)) {
+    if (cw_flatten_branches(kernel, &plan->divergence)) {
         analyse(plan, kernel, request);
+    }
+    if (cw_add_guesses(request, &plan->divergence)) {
+        cw_simplify(kernel, request->limits);
+        cw_isolate_branches(kernel);
+        analyse_as_it_is(plan, kernel, request);
     }
     cw_region_list regions = cw_choose_regions(request, &plan->divergence);
     if (regions.count) {
@@ -73,9 +84,10 @@ static void speculate(cw_plan *plan, cw_function *kernel, const cw_divergence_re
 /* What the device needs to know, to choose how to run the code. */
 static void describe(cw_plan *plan)
 {
+    plan->layout.walks_rows = true;
     CW_EACH (loop, plan->forest.loops) {
-        plan->layout.has_long_loops |=
-            !plan->is_rare[(*loop)->header->id] && !cw_count_turns(plan->function, *loop);
+        plan->layout.walks_rows &=
+            plan->is_rare[(*loop)->header->id] || cw_count_turns(plan->function, *loop);
     }
     bool has_shared = false;
     CW_EACH (block, plan->function->blocks) {
@@ -83,6 +95,9 @@ static void describe(cw_plan *plan)
         CW_EACH_INSTRUCTION (instruction, *block) {
             cw_space space = instruction->attributes.space;
             has_shared |= space == CW_SPACE_SHARED;
+            const cw_access_plan *access = plan->values[instruction->id].access;
+            plan->layout.walks_rows &= !access || access->kind != CW_ACCESS_LANES ||
+                                       space > CW_SPACE_GLOBAL || plan->is_rare[(*block)->id];
             plan->layout.has_atomics |= instruction->op == CW_OP_ATOMIC && space <= CW_SPACE_GLOBAL;
         }
     }
@@ -104,7 +119,7 @@ static void make_plan(cw_plan *plan, const cw_program *program, const cw_special
                                      .limits = limits,
                                      .width = plan->layout.width};
     cw_share_local_window(kernel, plan->layout.local_size, plan->layout.width);
-    cw_expand_operations(kernel);
+    cw_expand_operations(kernel, true);
     analyse(plan, kernel, &request);
     if (!options->is_quick) {
         speculate(plan, kernel, &request);
@@ -124,6 +139,7 @@ static void make_plan(cw_plan *plan, const cw_program *program, const cw_special
         cw_plan_stages(plan, &request);
     }
     cw_plan_accesses(plan);
+    cw_plan_merges(plan);
     if (!options->doubts_pointers) {
         cw_plan_alignment(plan);
     }

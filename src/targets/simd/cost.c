@@ -18,18 +18,19 @@ typedef struct {
 
 static cost cost_of_access(const cw_plan *plan, const cw_instruction *access)
 {
-    double components = cw_access_components(access);
-    double scalar = 16 * components;
     const cw_access_plan *how = plan->values[access->id].access;
+    double components = how->is_made_elsewhere ? 0 : how->components;
+    double scalar = 16 * components;
     switch (how->kind) {
     case CW_ACCESS_SCALARS: return (cost){components, scalar};
-    case CW_ACCESS_RUNS: return (cost){(how->is_hope ? 16 : 4) * components * components, scalar};
+    case CW_ACCESS_RUNS:
+        return (cost){(how->is_hope ? 16 : 4) * components * CW_MIN(components, 2), scalar};
     default: break;
     }
     if (access->op == CW_OP_LOAD || access->op == CW_OP_STORE) {
         bool is_fixed =
             how->term_count == 1 && !cw_shape_is_varying(cw_shape_of(plan, how->terms[0].value));
-        return (cost){(is_fixed ? 32 : 60) * components, scalar};
+        return (cost){(is_fixed ? 32 : 60) * CW_MIN(components, 1.5), scalar};
     }
     return (cost){64, 48};
 }

@@ -119,7 +119,7 @@ cw_llvm_value cw_runs_hold(cw_emitter *self, const cw_instruction *access)
     return all;
 }
 
-cw_llvm_value cw_address_vector(cw_emitter *self, const cw_instruction *access, uint64_t extra)
+cw_llvm_value cw_address_vector(cw_emitter *self, const cw_instruction *access)
 {
     cw_llvm_writer *out = self->out;
     const cw_access_plan *plan = plan_of(self, access);
@@ -139,7 +139,7 @@ cw_llvm_value cw_address_vector(cw_emitter *self, const cw_instruction *access, 
     const cw_shape *shape = cw_shape_of(self->plan, moving->value);
     cw_llvm_value index = cw_vector_value(self, moving->value);
     if (shape->bits == 64 || moving->scale > INT32_MAX) {
-        return cw_llvm_index(out, to_pointer(self, access, base, extra),
+        return cw_llvm_index(out, to_pointer(self, access, base, 0),
                              widen_term(self, access, moving, index), 1);
     }
     /* Gathers take signed 32-bit indexes, so an unsigned one is counted from the middle. */
@@ -147,7 +147,7 @@ cw_llvm_value cw_address_vector(cw_emitter *self, const cw_instruction *access, 
         moving->extension == CW_TERM_UNSIGNED && shape->bits == 32 ? UINT64_C(1) << 31 : 0;
     index = cw_llvm_resize(out, index, 32, moving->extension != CW_TERM_UNSIGNED);
     index = bias ? cw_llvm_binary_constant(out, "xor", index, bias) : index;
-    return cw_llvm_index(out, to_pointer(self, access, base, extra + bias * moving->scale), index,
+    return cw_llvm_index(out, to_pointer(self, access, base, bias * moving->scale), index,
                          (unsigned)moving->scale);
 }
 

@@ -26,58 +26,6 @@ static cw_llvm_value operate(cw_emitter *self, const cw_instruction *instruction
     }
 }
 
-static bool is_wide_division(const cw_instruction *instruction)
-{
-    cw_op op = instruction->op;
-    return instruction->type == CW_I64 &&
-           (op == CW_OP_DIV_S || op == CW_OP_DIV_U || op == CW_OP_REM_S || op == CW_OP_REM_U);
-}
-
-/* LLVM would write out one scalar division for every lane, idle or not. */
-static cw_llvm_value operate_by_lane(cw_emitter *self, const cw_instruction *instruction)
-{
-    cw_lane_operand a = cw_spread(self, cw_source(instruction, 0));
-    cw_lane_operand b = cw_spread(self, cw_source(instruction, 1));
-    cw_lane_operand results = cw_lane_results(self, a.type);
-    cw_lane_loop loop = cw_begin_lanes(self);
-    cw_llvm_value sources[2];
-    sources[0] = cw_read_lane(self, &a, loop.lane);
-    sources[1] = cw_read_lane(self, &b, loop.lane);
-    cw_write_lane(self, &results, loop.lane, operate(self, instruction, sources));
-    cw_end_lanes(self, &loop);
-    return cw_collect(self, &results);
-}
-
-static bool divides_by_uniform(const cw_emitter *self, const cw_instruction *instruction)
-{
-    const cw_value *divisor = cw_source(instruction, instruction->sources.count - 1);
-    return (instruction->op == CW_OP_DIV_U || instruction->op == CW_OP_REM_U) && !self->is_rare &&
-           !cw_is_constant(divisor) && cw_shape_is_uniform(cw_shape_of(self->plan, divisor));
-}
-
-/* Sizes that are known only at run time are very often powers of two, and then a shift will do. */
-static cw_llvm_value divide_by_uniform(cw_emitter *self, const cw_instruction *instruction)
-{
-    cw_llvm_writer *out = self->out;
-    cw_llvm_value dividend = cw_vector_value(self, cw_source(instruction, 0));
-    cw_llvm_value divisor = cw_lane_value(self, cw_source(instruction, 1), 0);
-    cw_llvm_value below = cw_llvm_binary_constant(out, "sub", divisor, 1);
-    cw_choice choice = cw_begin_choice(
-        self, cw_llvm_compare(out, "ugt", cw_llvm_binary(out, "xor", divisor, below), below),
-        false);
-    bool is_remainder = instruction->op == CW_OP_REM_U;
-    cw_llvm_value operand = is_remainder ? below : cw_llvm_intrinsic(out, "ctpop", 1, &below);
-    cw_llvm_value quick = cw_llvm_binary(out, is_remainder ? "and" : "lshr", dividend,
-                                         cw_llvm_splat(out, operand, self->width));
-    cw_llvm_label from_quick = cw_otherwise(self, &choice);
-    cw_llvm_value general =
-        is_wide_division(instruction)
-            ? operate_by_lane(self, instruction)
-            : operate(self, instruction,
-                      (cw_llvm_value[]){dividend, cw_llvm_splat(out, divisor, self->width)});
-    return cw_llvm_phi(out, quick, from_quick, general, cw_end_choice(self, &choice));
-}
-
 /* Conditions that are at hand as bits are combined as bits. */
 static bool combines_bits(const cw_emitter *self, const cw_instruction *instruction)
 {
@@ -96,11 +44,8 @@ static bool combines_bits(const cw_emitter *self, const cw_instruction *instruct
 static cw_forms operate_on_vectors(cw_emitter *self, const cw_instruction *instruction)
 {
     cw_llvm_value sources[3] = {0};
-    if (divides_by_uniform(self, instruction)) {
-        return (cw_forms){.vector = divide_by_uniform(self, instruction)};
-    }
-    if (is_wide_division(instruction)) {
-        return (cw_forms){.vector = operate_by_lane(self, instruction)};
+    if (instruction->op >= CW_OP_DIV_S && instruction->op <= CW_OP_REM_U) {
+        return (cw_forms){.vector = cw_divide_vectors(self, instruction)};
     }
     if (combines_bits(self, instruction)) {
         sources[0] = cw_bits_value(self, cw_source(instruction, 0));

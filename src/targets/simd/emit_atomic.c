@@ -20,6 +20,28 @@ static const char *ordering(const cw_instruction *atomic)
     return atomic->attributes.order <= CW_ORDER_RELAXED ? "monotonic" : "seq_cst";
 }
 
+static cw_llvm_value is_subnormal(cw_llvm_writer *out, cw_llvm_value value)
+{
+    cw_llvm_value doubled = cw_llvm_binary_constant(out, "shl", cw_llvm_bits(out, value), 1);
+    return cw_llvm_compare_constant(out, "ult", cw_llvm_binary_constant(out, "sub", doubled, 1),
+                                    (1 << 24) - 1);
+}
+
+/* A branch keeps the flushing out of the chain from one lane's addition to the next. */
+static cw_llvm_value add_flushed(cw_emitter *self, cw_llvm_value old, cw_llvm_value value,
+                                 cw_llvm_value exact)
+{
+    cw_llvm_writer *out = self->out;
+    cw_llvm_value any = cw_llvm_binary(out, "or", is_subnormal(out, old), is_subnormal(out, value));
+    any = cw_llvm_binary(out, "or", any, is_subnormal(out, exact));
+    cw_choice choice = cw_begin_choice(self, cw_llvm_binary_constant(out, "xor", any, 1), true);
+    cw_llvm_label from_exact = cw_otherwise(self, &choice);
+    cw_llvm_value flushed_old = cw_llvm_flush(out, old);
+    cw_llvm_value flushed =
+        cw_llvm_flush(out, cw_llvm_binary(out, "fadd", flushed_old, cw_llvm_flush(out, value)));
+    return cw_llvm_phi(out, exact, from_exact, flushed, cw_end_choice(self, &choice));
+}
+
 static cw_llvm_value add_floats(cw_emitter *self, const cw_instruction *atomic,
                                 cw_llvm_value pointer, cw_llvm_value old, cw_llvm_value value)
 {
@@ -28,9 +50,7 @@ static cw_llvm_value add_floats(cw_emitter *self, const cw_instruction *atomic,
     if (atomic->type != CW_F32 || atomic->attributes.space == CW_SPACE_SHARED) {
         return exact;
     }
-    cw_llvm_value flushed_old = cw_llvm_flush(out, old);
-    cw_llvm_value flushed =
-        cw_llvm_flush(out, cw_llvm_binary(out, "fadd", flushed_old, cw_llvm_flush(out, value)));
+    cw_llvm_value flushed = add_flushed(self, old, value, exact);
     if (atomic->attributes.space != CW_SPACE_GENERIC) {
         return flushed;
     }

@@ -228,6 +228,10 @@ static void emit_phi(cw_emitter *self, const cw_value *phi)
 static void emit_instruction(cw_emitter *self, const cw_instruction *instruction)
 {
     uint64_t immediate = instruction->attributes.immediate;
+    const cw_access_plan *access = self->plan->values[instruction->id].access;
+    if (access && access->is_made_elsewhere) {
+        return;
+    }
     switch (instruction->op) {
     case CW_OP_PHI: emit_phi(self, instruction); break;
     case CW_OP_ALL_COMPARE: cw_emit_all_compare(self, instruction); break;

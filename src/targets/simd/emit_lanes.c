@@ -171,12 +171,13 @@ cw_lane_operand cw_lane_results(cw_emitter *self, cw_llvm_type type)
 {
     const char *name = cw_arena_format(self->plan->arena, "%%scratch%u", self->scratch_used);
     if (self->scratch_used++ == self->scratch_count) {
+        unsigned length = self->width * CW_MAX_COMPONENTS;
         self->scratch_count++;
-        cw_text_format(&self->prologue, "  %s = alloca [%u x i64], align 64\n", name, self->width);
+        cw_text_format(&self->prologue, "  %s = alloca [%u x i64], align 64\n", name, length);
         /* Idle lanes read it too, and LLVM must not take what they get for undefined. */
         cw_text_format(&self->prologue,
-                       "  call void asm \"\", \"=*m\"(ptr elementtype([%u x i64]) %s)\n",
-                       self->width, name);
+                       "  call void asm \"\", \"=*m\"(ptr elementtype([%u x i64]) %s)\n", length,
+                       name);
     }
     return (cw_lane_operand){.type = type, .array = cw_variable_named(self, name)};
 }

@@ -11,8 +11,14 @@ static cw_access describe(cw_emitter *emitter, const cw_instruction *instruction
         .plan = emitter->plan->values[instruction->id].access,
         .element = cw_llvm_type_of(type, 0),
         .element_size = cw_type_size(type),
-        .components = cw_access_components(instruction),
+        .components = emitter->plan->values[instruction->id].access->components,
     };
+}
+
+static const cw_value *stored_value(const cw_access *self, unsigned component)
+{
+    const cw_instruction *member = self->plan->members[component];
+    return member ? cw_source(member, 1) : cw_source(self->instruction, 1 + component);
 }
 
 /* How LLVM must order the access, or NULL if it is an ordinary one. */
@@ -95,9 +101,39 @@ static void load_segments(const cw_access *self)
     }
 }
 
+/* Whether each lane's components can move as one short vector. */
+static bool moves_whole(const cw_access *self)
+{
+    return self->components > 1 && !ordering(self) && self->emitter->width > 1 &&
+           !self->emitter->is_rare;
+}
+
+/* Copies each active lane's components between memory and its place in a packed array. */
+static void copy_structures(const cw_access *self, cw_llvm_value array)
+{
+    cw_llvm_writer *out = self->out;
+    cw_lane_address address = cw_spread_address(self->emitter, self->instruction);
+    cw_lane_loop loop = cw_begin_lanes(self->emitter);
+    cw_llvm_value places[] = {
+        cw_read_address(self->emitter, &address, loop.lane),
+        cw_llvm_index(out, array, loop.lane, cw_structure_length(self) * self->element_size)};
+    bool is_store = self->instruction->op == CW_OP_STORE;
+    cw_llvm_store(
+        out,
+        cw_llvm_load(out, cw_llvm_with_lanes(self->element, self->components), places[is_store]),
+        places[!is_store]);
+    cw_end_lanes(self->emitter, &loop);
+}
+
 static void load_by_lane(const cw_access *self, cw_llvm_value *vectors)
 {
     cw_emitter *emitter = self->emitter;
+    if (moves_whole(self)) {
+        cw_llvm_value array = cw_lane_results(emitter, self->element).array;
+        copy_structures(self, array);
+        cw_unpack_structures(self, array, vectors);
+        return;
+    }
     cw_lane_address address = cw_spread_address(emitter, self->instruction);
     cw_lane_operand results[CW_MAX_COMPONENTS];
     for (unsigned i = 0; i < self->components; i++) {
@@ -118,10 +154,21 @@ static void load_by_lane(const cw_access *self, cw_llvm_value *vectors)
 static void store_by_lane(const cw_access *self)
 {
     cw_emitter *emitter = self->emitter;
+    if (moves_whole(self) && self->components == CW_MAX_COMPONENTS &&
+        !cw_shape_is_uniform(cw_shape_of(emitter->plan, cw_source(self->instruction, 0)))) {
+        cw_llvm_value vectors[CW_MAX_COMPONENTS];
+        for (unsigned i = 0; i < self->components; i++) {
+            vectors[i] = cw_vector_value(emitter, stored_value(self, i));
+        }
+        cw_llvm_value array = cw_lane_results(emitter, self->element).array;
+        cw_llvm_store(self->out, cw_pack_structures(self, vectors), array);
+        copy_structures(self, array);
+        return;
+    }
     cw_lane_address address = cw_spread_address(emitter, self->instruction);
     cw_lane_operand operands[CW_MAX_COMPONENTS];
     for (unsigned i = 0; i < self->components; i++) {
-        operands[i] = cw_spread(emitter, cw_source(self->instruction, 1 + i));
+        operands[i] = cw_spread(emitter, stored_value(self, i));
     }
     /* Where all lanes write to one place, any one of them may be the one that lasts. */
     bool is_one_place =
@@ -141,19 +188,14 @@ static bool has_masked_form(const cw_access *self)
     return self->element_size >= 4 && !ordering(self);
 }
 
-static void gather(const cw_access *self, cw_llvm_value *vectors)
+static cw_llvm_value gather(const cw_access *self)
 {
     cw_emitter *emitter = self->emitter;
     cw_llvm_value mask = emitter->is_full
                              ? cw_llvm_constant(self->out, cw_llvm_integer(1, emitter->width), true)
                              : cw_bits_to_vector(emitter, emitter->mask);
-    for (unsigned i = 0; i < self->components; i++) {
-        cw_llvm_value pointers =
-            cw_address_vector(emitter, self->instruction, (uint64_t)i * self->element_size);
-        vectors[i] =
-            cw_call_masked(self, "gather", cw_llvm_with_lanes(self->element, emitter->width),
-                           pointers, mask, (cw_llvm_value){0});
-    }
+    return cw_call_masked(self, "gather", cw_llvm_with_lanes(self->element, emitter->width),
+                          cw_address_vector(emitter, self->instruction), mask, (cw_llvm_value){0});
 }
 
 /* Whether each lane's address is a scalar plus a constant, with nothing to check or mask. */
@@ -167,29 +209,27 @@ static bool has_fixed_places(const cw_access *self)
 }
 
 /* Inserting from memory takes half the time of a gather. */
-static void load_from_places(const cw_access *self, cw_llvm_value *vectors)
+static cw_llvm_value load_from_places(const cw_access *self)
 {
     cw_llvm_writer *out = self->out;
-    for (unsigned i = 0; i < self->components; i++) {
-        vectors[i] =
-            cw_llvm_named(out, cw_llvm_with_lanes(self->element, self->emitter->width), "poison");
+    cw_emitter *emitter = self->emitter;
+    cw_llvm_value vector =
+        cw_llvm_named(out, cw_llvm_with_lanes(self->element, emitter->width), "poison");
+    for (unsigned lane = 0; lane < emitter->width; lane++) {
+        cw_llvm_value pointer = cw_address_at(emitter, self->instruction, lane);
+        vector = cw_llvm_define(out, vector.type, "insertelement %s, %s, i32 %u", vector.text,
+                                cw_llvm_load(out, self->element, pointer).text, lane);
     }
-    for (unsigned lane = 0; lane < self->emitter->width; lane++) {
-        cw_llvm_value scalars[CW_MAX_COMPONENTS];
-        load_scalars(self, cw_address_at(self->emitter, self->instruction, lane), scalars);
-        for (unsigned i = 0; i < self->components; i++) {
-            vectors[i] = cw_llvm_define(out, vectors[i].type, "insertelement %s, %s, i32 %u",
-                                        vectors[i].text, scalars[i].text, lane);
-        }
-    }
+    return vector;
 }
 
 static void load_lanes(const cw_access *self, cw_llvm_value *vectors)
 {
-    if (has_fixed_places(self) && cw_may_unroll(self->emitter, self->components)) {
-        load_from_places(self, vectors);
-    } else if (has_masked_form(self) && !(self->emitter->is_rare && self->components > 1)) {
-        gather(self, vectors);
+    cw_emitter *emitter = self->emitter;
+    if (self->components == 1 && has_fixed_places(self) && cw_may_unroll(emitter, 1)) {
+        vectors[0] = load_from_places(self);
+    } else if (self->components == 1 && has_masked_form(self)) {
+        vectors[0] = gather(self);
     } else {
         load_by_lane(self, vectors);
     }
@@ -230,7 +270,7 @@ static void store_checked_runs(const cw_access *self)
 {
     cw_llvm_value vectors[CW_MAX_COMPONENTS];
     for (unsigned i = 0; i < self->components; i++) {
-        vectors[i] = cw_vector_value(self->emitter, cw_source(self->instruction, 1 + i));
+        vectors[i] = cw_vector_value(self->emitter, stored_value(self, i));
     }
     cw_llvm_value holds = cw_runs_hold(self->emitter, self->instruction);
     /* A blend costs less than a branch on a mask that is hard to predict. */
@@ -267,7 +307,10 @@ void cw_emit_load(cw_emitter *emitter, const cw_instruction *load)
     if (self.plan->kind == CW_ACCESS_SCALARS) {
         load_segments(&self);
     }
-    cw_define(emitter, load, &emitter->components[0]);
+    for (unsigned i = 0; i < (self.plan->members[0] ? self.components : 1); i++) {
+        cw_define(emitter, self.plan->members[0] ? self.plan->members[i] : load,
+                  &emitter->components[i]);
+    }
 }
 
 void cw_emit_store(cw_emitter *emitter, const cw_instruction *store)

@@ -149,10 +149,11 @@ static void transpose_halves(cw_llvm_writer *out, cw_llvm_value *rows)
     }
 }
 
-static void load_quads(const cw_access *self, const run *stretch, cw_llvm_value *vectors)
+static void load_quads(const cw_access *self, cw_llvm_value pointer, unsigned lanes,
+                       cw_llvm_value *vectors)
 {
     cw_llvm_writer *out = self->out;
-    unsigned count = self->plan->run / CW_SHORT_RUN;
+    unsigned count = lanes / CW_SHORT_RUN;
     cw_llvm_value columns[4][CW_WARP_SIZE / CW_SHORT_RUN];
     for (unsigned part = 0; part < count; part++) {
         cw_llvm_value rows[4];
@@ -161,7 +162,7 @@ static void load_quads(const cw_access *self, const run *stretch, cw_llvm_value 
             for (unsigned half = 0; half < 2; half++) {
                 int64_t lane = part * CW_SHORT_RUN + 4 * half + i;
                 halves[half] = cw_llvm_load(out, cw_llvm_with_lanes(self->element, 4),
-                                            cw_llvm_offset(out, stretch->pointer, 16 * lane));
+                                            cw_llvm_offset(out, pointer, 16 * lane));
             }
             rows[i] = cw_llvm_concatenate(out, halves, 2);
         }
@@ -182,7 +183,7 @@ static cw_llvm_value interleave_quads(const cw_access *self, const cw_llvm_value
     cw_llvm_writer *out = self->out;
     cw_llvm_value registers[CW_WARP_SIZE / 2];
     unsigned count = 0;
-    for (unsigned first = 0; first < self->plan->run; first += CW_SHORT_RUN) {
+    for (unsigned first = 0; first < vectors[0].type.lanes; first += CW_SHORT_RUN) {
         cw_llvm_value rows[4];
         for (unsigned i = 0; i < 4; i++) {
             rows[i] = cw_llvm_slice(out, vectors[i], first, CW_SHORT_RUN);
@@ -203,7 +204,7 @@ static void load_run(const cw_access *self, const run *stretch, bool masked, cw_
         prefetch(self, stretch);
     }
     if (!masked && is_quads(self, stretch)) {
-        load_quads(self, stretch, vectors);
+        load_quads(self, stretch->pointer, self->plan->run, vectors);
         return;
     }
     cw_llvm_value elements =
@@ -255,7 +256,11 @@ static cw_llvm_value arrange_elements(const cw_access *self, const run *stretch,
     for (unsigned i = 0; i < length * self->components; i++) {
         origins[stretch->positions[i]] = i;
     }
-    cw_llvm_value elements = apply_flip(self, cw_llvm_concatenate(out, parts, self->components));
+    for (unsigned i = self->components; i < cw_structure_length(self); i++) {
+        parts[i] = parts[0];
+    }
+    cw_llvm_value elements =
+        apply_flip(self, cw_llvm_concatenate(out, parts, cw_structure_length(self)));
     return cw_llvm_shuffle(out, elements, (cw_llvm_value){0}, origins, stretch->type.lanes);
 }
 
@@ -307,4 +312,37 @@ void cw_store_runs(const cw_access *self, const cw_llvm_value *vectors, bool mas
         run stretch = describe_run(self, lane, cw_is_private(self->instruction));
         store_run(self, &stretch, vectors, masked);
     }
+}
+
+void cw_unpack_structures(const cw_access *self, cw_llvm_value array, cw_llvm_value *vectors)
+{
+    unsigned lanes = self->emitter->width;
+    unsigned length = cw_structure_length(self);
+    if (length == 4 && self->element_size == 4) {
+        load_quads(self, array, lanes, vectors);
+        return;
+    }
+    cw_llvm_value all =
+        cw_llvm_load(self->out, cw_llvm_with_lanes(self->element, lanes * length), array);
+    for (unsigned i = 0; i < self->components; i++) {
+        uint64_t positions[CW_WARP_SIZE];
+        for (unsigned lane = 0; lane < lanes; lane++) {
+            positions[lane] = lane * length + i;
+        }
+        vectors[i] = cw_llvm_shuffle(self->out, all, (cw_llvm_value){0}, positions, lanes);
+    }
+}
+
+cw_llvm_value cw_pack_structures(const cw_access *self, cw_llvm_value *vectors)
+{
+    if (self->element_size == 4) {
+        return interleave_quads(self, vectors);
+    }
+    unsigned lanes = self->emitter->width;
+    uint64_t origins[CW_MAX_COMPONENTS * CW_WARP_SIZE];
+    for (unsigned i = 0; i < CW_MAX_COMPONENTS * lanes; i++) {
+        origins[i] = i % CW_MAX_COMPONENTS * lanes + i / CW_MAX_COMPONENTS;
+    }
+    return cw_llvm_shuffle(self->out, cw_llvm_concatenate(self->out, vectors, CW_MAX_COMPONENTS),
+                           (cw_llvm_value){0}, origins, CW_MAX_COMPONENTS * lanes);
 }

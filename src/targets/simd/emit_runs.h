@@ -25,4 +25,15 @@ cw_llvm_value cw_call_masked(const cw_access *self, const char *name, cw_llvm_ty
 void cw_load_runs(const cw_access *self, bool masked, cw_llvm_value *vectors);
 void cw_store_runs(const cw_access *self, const cw_llvm_value *vectors, bool masked);
 
+/* The elements that a lane's components take up in a packed array. */
+static inline unsigned cw_structure_length(const cw_access *self)
+{
+    return self->components == 3 ? 4 : self->components;
+}
+
+/* Between a vector for each component and such an array. Packing takes four, and overwrites them.
+ */
+void cw_unpack_structures(const cw_access *self, cw_llvm_value array, cw_llvm_value *vectors);
+cw_llvm_value cw_pack_structures(const cw_access *self, cw_llvm_value *vectors);
+
 #endif

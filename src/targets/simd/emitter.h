@@ -161,7 +161,7 @@ cw_llvm_value cw_test_bits(cw_emitter *self, const cw_bit_test *test);
 cw_llvm_value cw_address_at(cw_emitter *self, const cw_instruction *access, unsigned lane);
 /* Whether the lanes lie as the plan's runs say. It has no name if they always do. */
 cw_llvm_value cw_runs_hold(cw_emitter *self, const cw_instruction *access);
-cw_llvm_value cw_address_vector(cw_emitter *self, const cw_instruction *access, uint64_t extra);
+cw_llvm_value cw_address_vector(cw_emitter *self, const cw_instruction *access);
 void cw_check_alignment(cw_emitter *self, const cw_instruction *access);
 
 typedef struct {
@@ -185,6 +185,8 @@ static inline bool cw_is_private(const cw_instruction *access)
 /* One lane of a pure operation on structured values. */
 cw_llvm_value cw_compute_lane(cw_emitter *self, const cw_instruction *instruction, unsigned lane);
 void cw_emit_arithmetic(cw_emitter *self, const cw_instruction *instruction);
+/* A varying quotient or remainder. */
+cw_llvm_value cw_divide_vectors(cw_emitter *self, const cw_instruction *division);
 void cw_emit_all_compare(cw_emitter *self, const cw_instruction *all);
 void cw_emit_load(cw_emitter *emitter, const cw_instruction *load);
 void cw_emit_store(cw_emitter *emitter, const cw_instruction *store);

@@ -53,6 +53,13 @@ enum { CW_MAX_TERMS = 8, CW_CACHE_LINE = 64 };
 
 typedef struct {
     cw_access_kind kind;
+    /*
+     * Accesses to neighbouring fields are made as one, by the first load or the last store. It
+     * lists them in the order of memory, and they are its components.
+     */
+    uint32_t components;
+    const cw_instruction *members[CW_MAX_COMPONENTS]; /* NULL unless it is such a one */
+    bool is_made_elsewhere;                           /* it is one of the others */
     cw_term terms[CW_MAX_TERMS];
     uint32_t term_count;
     int64_t constant;
@@ -116,6 +123,7 @@ static inline const cw_shape *cw_shape_of(const cw_plan *plan, const cw_value *v
 void cw_plan_control(cw_plan *plan);
 void cw_plan_stages(cw_plan *plan, const cw_divergence_request *request);
 void cw_plan_accesses(cw_plan *plan);
+void cw_plan_merges(cw_plan *plan);
 void cw_plan_alignment(cw_plan *plan);
 void cw_plan_traffic(cw_plan *plan);
 void cw_plan_homes(cw_plan *plan);
@@ -145,6 +153,12 @@ bool cw_may_wait(const cw_plan *plan, const cw_instruction *instruction);
 
 /* The block that runs next when lanes go to `target`, which may be NULL. NULL if none is left. */
 const cw_block *cw_next_block(const cw_plan *plan, const cw_block *block, const cw_block *target);
+
+/* For an access of that many components, from `shift` bytes beyond the instruction's address. */
+cw_access_plan cw_plan_access(const cw_plan *plan, const cw_instruction *instruction,
+                              uint32_t components, int64_t shift);
+/* The address as one term and a small constant. */
+cw_access_plan cw_keep_address_whole(const cw_value *address);
 
 cw_span cw_span_of_run(const cw_instruction *access, const cw_access_plan *plan,
                        unsigned first_lane);

@@ -66,7 +66,8 @@ static bool is_small(int64_t constant)
 {
     return constant > -(1 << 24) && constant < 1 << 24;
 }
-static cw_access_plan keep_whole(const cw_value *address)
+
+cw_access_plan cw_keep_address_whole(const cw_value *address)
 {
     cw_access_plan access = {.term_count = 1};
     if (address->op == CW_OP_ADD && cw_is_constant(cw_source(address, 1))) {
@@ -116,21 +117,21 @@ cw_span cw_span_of_run(const cw_instruction *access, const cw_access_plan *plan,
         high = CW_MAX(high, plan->offsets[lane]);
     }
     return (cw_span){low, (uint64_t)(high - low) / cw_type_size(cw_access_type(access)) +
-                              cw_access_components(access)};
+                              plan->components};
 }
 
 static bool is_usable_run(const cw_instruction *access, const cw_access_plan *plan,
                           unsigned first_lane)
 {
-    uint64_t used = (uint64_t)plan->run * cw_access_components(access);
-    int64_t size = cw_access_size(access);
+    uint64_t used = (uint64_t)plan->run * plan->components;
+    int64_t size = cw_type_size(cw_access_type(access));
     bool is_store = access->op == CW_OP_STORE;
     for (unsigned lane = first_lane; lane < first_lane + plan->run; lane++) {
         if (plan->offsets[lane] % size) {
             return false;
         }
         for (unsigned other = first_lane; is_store && other < lane; other++) {
-            if (plan->offsets[other] == plan->offsets[lane]) {
+            if (llabs(plan->offsets[other] - plan->offsets[lane]) < size * plan->components) {
                 return false;
             }
         }
@@ -142,6 +143,16 @@ static bool is_usable_run(const cw_instruction *access, const cw_access_plan *pl
         return count <= (is_private ? 2 * used : used);
     }
     return count <= CW_MAX(used, (uint64_t)SPARSEST_RUN * plan->run);
+}
+
+static bool is_padded_between_halves(const cw_instruction *access, const cw_access_plan *plan)
+{
+    cw_access_plan half = *plan;
+    half.run /= 2;
+    return cw_span_of_run(access, plan, 0).count >
+               cw_span_of_run(access, &half, 0).count +
+                   cw_span_of_run(access, &half, half.run).count &&
+           cw_span_of_run(access, &half, 0).count == (uint64_t)half.run * plan->components;
 }
 
 static bool find_runs(const cw_plan *plan, const cw_instruction *instruction,
@@ -157,7 +168,9 @@ static bool find_runs(const cw_plan *plan, const cw_instruction *instruction,
         for (unsigned first = 0; first < plan->layout.width; first += access->run) {
             usable &= is_usable_run(instruction, access, first);
         }
-        if (usable) {
+        /* Rows of a padded tile are best taken one by one. */
+        if (usable &&
+            (access->run <= CW_SHORT_RUN || !is_padded_between_halves(instruction, access))) {
             return true;
         }
     }
@@ -192,11 +205,10 @@ static bool is_flipped_counter(const cw_plan *plan, const cw_value *value, const
 static bool find_flipped_runs(const cw_plan *plan, const cw_instruction *instruction,
                               cw_access_plan *access)
 {
-    *access = (cw_access_plan){.kind = CW_ACCESS_RUNS, .run = CW_SHORT_RUN};
+    *access = (cw_access_plan){.kind = CW_ACCESS_RUNS, .components = 1, .run = CW_SHORT_RUN};
     const cw_value *address = cw_source(instruction, 0);
     if (!plan->options->has_avx2 || cw_type_size(cw_access_type(instruction)) != 4 ||
-        cw_access_components(instruction) != 1 || !take_apart(plan, access, address, 1, 0) ||
-        count_non_uniform_terms(plan, access) != 1) {
+        !take_apart(plan, access, address, 1, 0) || count_non_uniform_terms(plan, access) != 1) {
         return false;
     }
     access->constant = cw_sign_extend((uint64_t)access->constant, cw_type_bits(address->type));
@@ -244,7 +256,7 @@ static index_kind classify_index(const cw_plan *plan, const cw_value *value, uns
 static bool hope_for_runs(const cw_plan *plan, const cw_instruction *instruction,
                           cw_access_plan *access)
 {
-    uint64_t size = cw_access_size(instruction);
+    uint64_t size = (uint64_t)cw_type_size(cw_access_type(instruction)) * access->components;
     cw_term *term = access->terms;
     while (term < access->terms + access->term_count - 1 && !is_varying(plan, term->value)) {
         term++;
@@ -276,10 +288,12 @@ static bool is_close(const cw_plan *plan, const cw_access_plan *access)
     return close;
 }
 
-static cw_access_plan plan_access(const cw_plan *plan, const cw_instruction *instruction)
+static cw_access_plan choose_access(const cw_plan *plan, const cw_instruction *instruction,
+                                    uint32_t components)
 {
     const cw_value *address = cw_source(instruction, 0);
-    cw_access_plan whole = keep_whole(address);
+    cw_access_plan whole = cw_keep_address_whole(address);
+    whole.components = components;
     bool is_scalar =
         instruction->op == CW_OP_LOAD ? !is_varying(plan, instruction) : plan->layout.width == 1;
     if (is_scalar) {
@@ -287,16 +301,18 @@ static cw_access_plan plan_access(const cw_plan *plan, const cw_instruction *ins
         return whole;
     }
     cw_access_plan access;
-    if (can_be_vector(instruction) && find_flipped_runs(plan, instruction, &access)) {
+    if (can_be_vector(instruction) && components == 1 &&
+        find_flipped_runs(plan, instruction, &access)) {
         return access;
     }
-    access = (cw_access_plan){0};
+    access = (cw_access_plan){.components = components};
     if (address->type != CW_I64 || !is_varying(plan, address) ||
         !take_apart(plan, &access, address, 1, 0)) {
         access = whole;
     }
-    if (can_be_vector(instruction) && find_runs(plan, instruction, &access) &&
-        !(plan->is_rare[instruction->block->id] && cw_access_components(instruction) > 1)) {
+    /* The shuffles between components take long to compile. */
+    bool is_compact = components == 1 || !plan->is_rare[instruction->block->id];
+    if (can_be_vector(instruction) && is_compact && find_runs(plan, instruction, &access)) {
         access.kind = CW_ACCESS_RUNS;
         return access;
     }
@@ -307,6 +323,15 @@ static cw_access_plan plan_access(const cw_plan *plan, const cw_instruction *ins
     return access;
 }
 
+cw_access_plan cw_plan_access(const cw_plan *plan, const cw_instruction *instruction,
+                              uint32_t components, int64_t shift)
+{
+    cw_access_plan access = choose_access(plan, instruction, components);
+    access.constant = (int64_t)((uint64_t)access.constant + (uint64_t)shift);
+    access.is_close = is_close(plan, &access);
+    return access;
+}
+
 void cw_plan_accesses(cw_plan *plan)
 {
     plan->values = CW_NEW_ARRAY(plan->arena, cw_value_plan, plan->function->value_count);
@@ -314,8 +339,7 @@ void cw_plan_accesses(cw_plan *plan)
         CW_EACH_INSTRUCTION (instruction, *block) {
             if (cw_is_access(instruction)) {
                 cw_access_plan *access = CW_NEW(plan->arena, cw_access_plan);
-                *access = plan_access(plan, instruction);
-                access->is_close = is_close(plan, access);
+                *access = cw_plan_access(plan, instruction, cw_access_components(instruction), 0);
                 plan->values[instruction->id].access = access;
             }
         }

@@ -92,7 +92,7 @@ static void add_uses_by(finder *self, const cw_instruction *user)
         return;
     }
     const cw_access_plan *access = self->plan->values[user->id].access;
-    for (uint32_t i = 0; access && i < access->term_count; i++) {
+    for (uint32_t i = 0; access && !access->is_made_elsewhere && i < access->term_count; i++) {
         add_use(self, access->terms[i].value, user);
         if (access->terms[i].flip) {
             add_use(self, access->terms[i].flip, user);
@@ -200,7 +200,8 @@ void cw_plan_homes(cw_plan *plan)
     CW_EACH (block, function->blocks) {
         CW_EACH_INSTRUCTION (instruction, *block) {
             self.costs[instruction->id] = cost_to_remake(&self, instruction);
-            if (cw_has_effect(instruction)) {
+            const cw_access_plan *access = plan->values[instruction->id].access;
+            if (cw_has_effect(instruction) || (access && access->members[0])) {
                 need(&self, instruction);
             }
         }

@@ -101,7 +101,8 @@ static bool is_global(const cw_instruction *instruction)
 static bool is_hot_run(const cw_plan *plan, const cw_instruction *instruction)
 {
     return is_global(instruction) && !plan->is_rare[instruction->block->id] &&
-           plan->values[instruction->id].access->kind == CW_ACCESS_RUNS;
+           plan->values[instruction->id].access->kind == CW_ACCESS_RUNS &&
+           !plan->values[instruction->id].access->is_made_elsewhere;
 }
 
 /* The value that an address is a small constant away from, as far as a short search can tell. */
@@ -174,7 +175,7 @@ static bool forbids_streaming(const cw_instruction *instruction)
 
 static bool fills_lines(const cw_instruction *store, const cw_access_plan *access, unsigned width)
 {
-    uint64_t count = (uint64_t)access->run * cw_access_components(store);
+    uint64_t count = (uint64_t)access->run * access->components;
     bool fills = count * cw_type_size(cw_access_type(store)) % CW_CACHE_LINE == 0;
     for (unsigned lane = 0; lane < width; lane += access->run) {
         fills &= cw_span_of_run(store, access, lane).count == count;
@@ -204,7 +205,7 @@ static void choose_streams(cw_plan *plan, const trend *trends)
             fills_lines(*store, access, plan->layout.width)) {
             access->may_stream = true;
             plan->layout.streamed_parameters |= unread;
-            plan->layout.streamed_size += cw_access_size(*store);
+            plan->layout.streamed_size += cw_type_size(cw_access_type(*store)) * access->components;
             plan->layout.streams_in_loop |= plan->forest.innermost[(*store)->block->id] != NULL;
         }
     }

@@ -22,6 +22,9 @@ void cw_share_local_window(cw_function *function, uint32_t size, unsigned width)
  */
 void cw_mark_wait_loops(cw_function *function, const cw_loop_forest *forest);
 
+/* Turns divergent branches around a little arithmetic into selects. Simplify if it returns true. */
+bool cw_flatten_branches(cw_function *function, const cw_divergence *divergence);
+
 /* Rewrites a varying phi of addresses that differ by uniform amounts as one of them plus a phi of
  * the amounts. */
 bool cw_split_address_phis(cw_function *function, const cw_loop_forest *forest,

@@ -24,6 +24,9 @@ typedef CW_ARRAY(cw_region) cw_region_list;
 bool cw_add_guesses(const cw_divergence_request *request, const cw_divergence *known);
 cw_region_list cw_choose_regions(const cw_divergence_request *request, const cw_divergence *known);
 
+/* Gives a guess's copy a place to end before the branch that follows it, such as a loop's test. */
+void cw_isolate_branches(cw_function *function);
+
 /* The result is the same whatever the regions are. It leaves the loops to be normalised again. */
 void cw_copy_regions(cw_function *function, const cw_loop_forest *forest,
                      const cw_region_list *regions);

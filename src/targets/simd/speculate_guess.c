@@ -10,6 +10,7 @@ enum { MAX_GUESSES = 32 };
 typedef struct {
     cw_value *value;
     uint32_t side; /* of the source that is the index */
+    unsigned run;  /* the lanes through which the index counts up */
 } guess;
 
 static bool is_division(cw_op op)
@@ -38,12 +39,25 @@ static const bool *find_address_parts(cw_arena *arena, const cw_function *functi
     return found;
 }
 
-/* Whether to guess, and if so the shape that the value then has. */
-static bool can_guess(const cw_value *value, uint32_t side, cw_shape *shapes)
+static unsigned counting_run(const cw_shape *index)
 {
-    const cw_shape *index = &shapes[cw_source(value, side)->id];
-    const cw_value *other = cw_source(value, 1 - side);
-    if (!cw_shape_has_stride(index, 1) || cw_shape_is_constant(index) ||
+    unsigned run = index->segment;
+    for (unsigned lane = 1; lane < index->width; lane++) {
+        if (cw_shape_distance(index, lane - 1, lane) != 1) {
+            run = CW_MIN(run, 1U << cw_trailing_zeros(lane));
+        }
+    }
+    return run;
+}
+
+/* Whether to guess, and if so the shape that the value then has. */
+static bool can_guess(guess *at, cw_shape *shapes)
+{
+    const cw_value *value = at->value;
+    const cw_shape *index = &shapes[cw_source(value, at->side)->id];
+    const cw_value *other = cw_source(value, 1 - at->side);
+    at->run = counting_run(index);
+    if (at->run < CW_MIN_SEGMENT || cw_shape_is_constant(index) ||
         !cw_shape_is_uniform(&shapes[other->id])) {
         return false;
     }
@@ -52,14 +66,15 @@ static bool can_guess(const cw_value *value, uint32_t side, cw_shape *shapes)
         return true;
     }
     /* Most warps would straddle a row shorter than this. */
-    bool is_short =
-        cw_is_constant(other) && other->attributes.immediate < UINT64_C(2) * index->width;
-    if (side != 0 || index->segment != index->width || is_short) {
+    bool is_short = cw_is_constant(other) && other->attributes.immediate < UINT64_C(2) * at->run;
+    if (at->side != 0 || is_short) {
         return false;
     }
-    shapes[value->id] =
+    cw_shape result =
         value->op == CW_OP_DIV_S || value->op == CW_OP_DIV_U ? shapes[other->id] : *index;
-    shapes[value->id].zeros = 0;
+    result.zeros = 0;
+    result.segment = (uint8_t)at->run;
+    shapes[value->id] = result;
     return true;
 }
 
@@ -70,14 +85,14 @@ static cw_value *all_hold(cw_builder *builder, cw_value *so_far, cw_op compariso
     return so_far ? cw_binary(builder, CW_OP_AND, so_far, holds) : holds;
 }
 
-/* The guess is that every lane is in the first lane's row. */
-static cw_value *guess_division(cw_builder *builder, const cw_value *value, unsigned width,
+/* The guess is that every lane is in the row of its run's first lane. */
+static cw_value *guess_division(cw_builder *builder, const cw_value *value, unsigned run,
                                 cw_value **holds)
 {
     cw_value *index = cw_source(value, 0);
     cw_value *length = cw_source(value, 1);
     cw_value *lane = cw_binary_constant(
-        builder, CW_OP_AND, cw_leaf(builder, CW_OP_SPECIAL, CW_I32, CW_SPECIAL_LANE), width - 1);
+        builder, CW_OP_AND, cw_leaf(builder, CW_OP_SPECIAL, CW_I32, CW_SPECIAL_LANE), run - 1);
     cw_value *first =
         cw_binary(builder, CW_OP_SUB, index, cw_resize(builder, value->type, lane, false));
     cw_value *row = cw_binary(builder, CW_OP_DIV_U, first, length);
@@ -103,14 +118,14 @@ static cw_value *guess_clamp(cw_builder *builder, guess at, cw_value **holds)
     return cw_source(at.value, at.side);
 }
 
-static void add_guess(guess at, unsigned width)
+static void add_guess(guess at)
 {
     cw_value *value = at.value;
     cw_builder builder = {.block = value->block, .location = value->location};
     cw_block *rest = cw_split_block(value);
     cw_value *holds;
     cw_value *cheap = is_clamp(value->op) ? guess_clamp(&builder, at, &holds)
-                                          : guess_division(&builder, value, width, &holds);
+                                          : guess_division(&builder, value, at.run, &holds);
     cw_block *fallback = cw_add_block(rest->function);
     cw_branch(&builder, holds, rest, fallback);
     builder.block = fallback;
@@ -140,17 +155,30 @@ bool cw_add_guesses(const cw_divergence_request *request, const cw_divergence *k
             shapes[value->id] = cw_shape_of_value(value, shapes, &bounds, request->width);
             for (uint32_t side = 0; side < 2 && (is_division(value->op) || is_clamp(value->op));
                  side++) {
+                guess at = {.value = value, .side = side};
                 if (guesses.count < MAX_GUESSES && cw_shape_is_varying(&shapes[value->id]) &&
-                    can_guess(value, side, shapes)) {
-                    CW_PUSH(scratch, guesses, (guess){value, side});
+                    can_guess(&at, shapes)) {
+                    CW_PUSH(scratch, guesses, at);
                 }
             }
         }
     }
     bool found = guesses.count != 0;
     while (guesses.count) {
-        add_guess(CW_POP(guesses), request->width);
+        add_guess(CW_POP(guesses));
     }
     cw_arena_destroy(scratch);
     return found;
+}
+
+void cw_isolate_branches(cw_function *function)
+{
+    for (uint32_t id = 0, count = function->blocks.count; id < count; id++) {
+        cw_block *block = function->blocks.items[id];
+        if (block->last->op == CW_OP_BRANCH && block->first->op == CW_OP_PHI &&
+            !cw_asks_for_agreement(block)) {
+            cw_builder builder = {.block = block, .location = block->last->location};
+            cw_jump(&builder, cw_split_block(block->last));
+        }
+    }
 }
