@@ -5,7 +5,7 @@ import os
 import platform
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -73,10 +73,17 @@ class Contender:
         with tempfile.TemporaryDirectory() as cache:
             yield self.environment | ({self.cache_variable: cache} if self.cache_variable else {})
 
-    def run(self, benchmark: str, seconds: float, processors: Sequence[int] = PROCESSORS) -> Result:
+    def run(
+        self,
+        benchmark: str,
+        seconds: float,
+        processors: Sequence[int] = PROCESSORS,
+        settings: Mapping[str, str] | None = None,
+    ) -> Result:
         """Each run has a process of its own and an empty kernel cache."""
         confine = ["taskset", "--cpu-list", ",".join(map(str, processors))]
         with self.empty_cache() as environment:
+            environment.update(settings or {})
             if self.threads_variable:
                 environment[self.threads_variable] = str(len(processors))
             text = execute([*confine, self.program, benchmark, str(seconds)], environment)

@@ -40,6 +40,9 @@ static const cw_fuzz_kind kinds[] = {
     {cw_fuzz_stream, CW_FUZZ_FREE, 0, 5, 30},
     {cw_fuzz_network, CW_FUZZ_BLOCK, 0, 8, 25},
     {cw_fuzz_transpose, CW_FUZZ_BLOCK, 0, 6, 15},
+    {cw_fuzz_fields, CW_FUZZ_FREE, 0, 6, 30},
+    {cw_fuzz_tile_product, CW_FUZZ_BLOCK, 0, 6, 15},
+    {cw_fuzz_warp_sum, CW_FUZZ_WARP, 0, 5, 15},
 };
 
 /* This one stands only at the start of the entry. */

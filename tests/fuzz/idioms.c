@@ -46,6 +46,8 @@ void cw_fuzz_stencil(cw_fuzz_writer *writer, const cw_fuzz_statement *statement)
         "setp.lt.s32 q1, x, 0; setp.ge.s32 q2, x, t3; or.pred q0, q1, q2; not.pred q0, q0;",
         "setp.lt.u32 q0, x, t3;",
         "max.s32 x, x, 0; min.s32 x, x, t3; setp.ge.s32 q0, x, 0;",
+        "add.s32 x, x, t3; add.s32 t0, t3, 1; rem.s32 x, x, t0; setp.ge.s32 q0, x, 0;",
+        "or.b32 t0, ty, x; setp.gt.s32 q1, t0, -1; setp.lt.and.s32 q0, x, t3, q1;",
     };
     uint32_t head = cw_fuzz_new_label(writer);
     cw_fuzz_emit(writer, CW_FUZZ_NEAR_TOTAL "mov.b32 t3, <t0|t0|threads|$k>; mov.b32 t2, <-1|-2>;");
@@ -210,8 +212,8 @@ void cw_fuzz_network(cw_fuzz_writer *writer, const cw_fuzz_statement *statement)
     bool halves = cw_random_chance(&writer->random, 50);
     uint32_t head = cw_fuzz_new_label(writer);
     cw_fuzz_emit(writer, "mad.wide.<s32|u32> a0, id, 4, a3; st%s.u32 [a0], $w; bar.sync 0;", space);
-    cw_fuzz_emit(writer, "and.b32 t0, <0|$u>, 3; shr.u32 t3, %u, t0; mov.b32 t2, %s;", words / 2,
-                 halves ? "t3" : "1");
+    cw_fuzz_emit(writer, "and.b32 t0, <0|0|2|$u>, 3; shr.u32 t3, %u, t0; mov.b32 t2, %s;",
+                 words / 2, halves ? "t3" : "1");
     cw_fuzz_place_label(writer, head);
     write_step(writer, &CW_RANDOM_PICK(&writer->random, steps), space);
     cw_fuzz_emit(writer, "%s @q0 bra L%u;",

@@ -144,6 +144,8 @@ cw_fuzz_write_statement cw_fuzz_load, cw_fuzz_wrapping_load, cw_fuzz_store, cw_f
 /* idioms.c */
 cw_fuzz_write_statement cw_fuzz_guard, cw_fuzz_assertion, cw_fuzz_stencil, cw_fuzz_records,
     cw_fuzz_narrow_gather, cw_fuzz_stream, cw_fuzz_network, cw_fuzz_transpose;
+/* structures.c */
+cw_fuzz_write_statement cw_fuzz_fields, cw_fuzz_tile_product, cw_fuzz_warp_sum;
 /* cooperation.c */
 cw_fuzz_write_statement cw_fuzz_barrier, cw_fuzz_shuffle, cw_fuzz_vote, cw_fuzz_warp_exchange,
     cw_fuzz_atomic, cw_fuzz_lock;

@@ -147,6 +147,8 @@ static void make_plan(cw_plan *plan, const cw_program *program, const cw_special
         cw_plan_traffic(plan);
     }
     cw_plan_homes(plan);
+    cw_plan_record(plan);
+    cw_plan_pairs(plan);
     describe(plan);
 }
 

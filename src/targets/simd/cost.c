@@ -19,7 +19,7 @@ typedef struct {
 static cost cost_of_access(const cw_plan *plan, const cw_instruction *access)
 {
     const cw_access_plan *how = plan->values[access->id].access;
-    double components = how->is_made_elsewhere ? 0 : how->components;
+    double components = how->maker ? 0 : how->components;
     double scalar = 16 * components;
     switch (how->kind) {
     case CW_ACCESS_SCALARS: return (cost){components, scalar};

@@ -201,7 +201,7 @@ static void apply_by_lane(cw_emitter *self, const cw_instruction *atomic,
 void cw_emit_atomic(cw_emitter *self, const cw_instruction *atomic)
 {
     cw_check_alignment(self, atomic);
-    bool is_used = self->plan->values[atomic->id].is_used;
+    bool is_used = self->plan->values[atomic->id].users.count;
     bool one_address = atomic->op == CW_OP_ATOMIC && self->width > 1 &&
                        cw_shape_is_uniform(cw_shape_of(self->plan, cw_source(atomic, 0)));
     if (one_address && !is_used && !cw_type_is_float(atomic->type) &&

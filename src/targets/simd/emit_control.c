@@ -225,13 +225,14 @@ static void emit_phi(cw_emitter *self, const cw_value *phi)
     cw_define(self, phi, &forms);
 }
 
-static void emit_instruction(cw_emitter *self, const cw_instruction *instruction)
+void cw_emit_instruction(cw_emitter *self, const cw_instruction *instruction)
 {
     uint64_t immediate = instruction->attributes.immediate;
     const cw_access_plan *access = self->plan->values[instruction->id].access;
-    if (access && access->is_made_elsewhere) {
+    if (!needs_code(self, instruction) || (access && access->maker)) {
         return;
     }
+    self->scratch_used = 0;
     switch (instruction->op) {
     case CW_OP_PHI: emit_phi(self, instruction); break;
     case CW_OP_ALL_COMPARE: cw_emit_all_compare(self, instruction); break;
@@ -324,10 +325,7 @@ void cw_emit_blocks(cw_emitter *self)
                     clear_phis(self, *later);
                 }
             }
-            self->scratch_used = 0;
-            if (needs_code(self, instruction)) {
-                emit_instruction(self, instruction);
-            }
+            cw_emit_instruction(self, instruction);
         }
     }
 }

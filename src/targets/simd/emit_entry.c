@@ -43,18 +43,21 @@ static cw_llvm_value record_at(cw_emitter *self, cw_llvm_value index)
 }
 
 static void call_group(cw_emitter *self, cw_llvm_value first_thread, cw_llvm_value mask,
-                       cw_llvm_value resume, bool in_stage)
+                       cw_llvm_value resume, const cw_stage *stage)
 {
-    cw_llvm_line(self->out, "call void @group(%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, i1 %d)",
+    const char *name = stage && stage->is_paired
+                           ? cw_arena_format(self->plan->arena, "pair%u", cw_resume_of(self, stage))
+                           : "group";
+    cw_llvm_line(self->out, "call void @%s(%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, i1 %d)", name,
                  self->context.text, self->group.text, self->common.text,
                  self->windows[CW_SPACE_PARAMETER].text, self->windows[CW_SPACE_SHARED].text,
                  self->windows[CW_SPACE_LOCAL].text, self->block_x.text, first_thread.text,
-                 mask.text, resume.text, in_stage);
+                 mask.text, resume.text, stage != NULL);
 }
 
 /* Runs a group that still has all the lanes that it started with. */
 static void call_whole_group(cw_emitter *self, cw_llvm_value index, cw_llvm_value first_thread,
-                             uint32_t resume, bool in_stage)
+                             const cw_stage *stage)
 {
     cw_llvm_writer *out = self->out;
     uint32_t leftover = cw_thread_count(self->plan->options) % self->width;
@@ -65,7 +68,8 @@ static void call_whole_group(cw_emitter *self, cw_llvm_value index, cw_llvm_valu
                            cw_word(self, cw_low_bits(leftover)), mask);
     }
     self->group = record_at(self, index);
-    call_group(self, first_thread, mask, cw_word(self, resume), in_stage);
+    call_group(self, first_thread, mask, cw_word(self, stage ? cw_resume_of(self, stage) : 0),
+               stage);
 }
 
 static cw_llvm_value first_thread_of(cw_emitter *self, cw_llvm_value index)
@@ -85,10 +89,10 @@ static void emit_single_pass(cw_emitter *self)
         /* The host names the block if it faults. */
         cw_llvm_line(self->out, "store volatile %s, %s", self->block_x.text,
                      CW_IN_BLOCK(self, specials[CW_SPECIAL_BLOCK_X]).text);
-        call_whole_group(self, groups.counter, first_thread, 0, false);
+        call_whole_group(self, groups.counter, first_thread, NULL);
         end_loop(self->out, blocks, span);
     } else {
-        call_whole_group(self, groups.counter, first_thread, 0, false);
+        call_whole_group(self, groups.counter, first_thread, NULL);
     }
     end_loop(self->out, groups, cw_word(self, group_count(self)));
     cw_llvm_jump(self->out, "end");
@@ -127,7 +131,7 @@ static void run_group_in_stage(cw_emitter *self, const cw_stage *stage, cw_llvm_
 {
     copy_common_values(self, cw_variable_named(self, "%before"), self->common);
     cw_llvm_store(self->out, cw_word(self, 0), CW_IN_COMMON(self, resume));
-    call_whole_group(self, index, first_thread, cw_resume_of(self, stage), true);
+    call_whole_group(self, index, first_thread, stage);
 }
 
 /* All groups stop in the same place, so the last speaks for them. Finishing leaves `resume` 0. */
@@ -150,15 +154,19 @@ static void emit_stage(cw_emitter *self, const cw_stage *stage)
     cw_llvm_writer *out = self->out;
     cw_llvm_begin(out, label_of_stage(self, stage));
     copy_common_values(self, self->common, cw_variable_named(self, "%before"));
-    if (stage->is_unrolled) {
+    if (stage->is_unrolled && !stage->is_paired) {
         for (uint32_t index = 0; index < group_count(self); index++) {
             run_group_in_stage(self, stage, cw_word(self, index),
                                cw_word(self, (uint64_t)index * self->width));
         }
     } else {
         loop groups = begin_loop(out);
-        run_group_in_stage(self, stage, groups.counter, first_thread_of(self, groups.counter));
-        end_loop(out, groups, cw_word(self, group_count(self)));
+        /* LLVM would move a shared tile's loads out of the loop, only to spill them. */
+        cw_llvm_line(out, "fence syncscope(\"singlethread\") seq_cst");
+        uint32_t together = stage->is_paired ? 2 : 1;
+        cw_llvm_value index = cw_llvm_binary_constant(out, "mul nuw nsw", groups.counter, together);
+        run_group_in_stage(self, stage, index, first_thread_of(self, index));
+        end_loop(out, groups, cw_word(self, group_count(self) / together));
     }
     leave_stage(self, stage);
 }
@@ -202,7 +210,7 @@ static void run_group_in_pass(cw_emitter *self, cw_llvm_value states)
     cw_llvm_value first_thread = cw_llvm_load(out, CW_LLVM_I32, CW_IN_GROUP(self, first_thread));
     cw_llvm_value mask = cw_llvm_load(out, CW_LLVM_I32, CW_IN_GROUP(self, mask));
     call_group(self, first_thread, mask, cw_llvm_load(out, CW_LLVM_I32, CW_IN_GROUP(self, resume)),
-               false);
+               NULL);
     cw_llvm_value bit = cw_llvm_binary(out, "shl", cw_word(self, 1),
                                        cw_llvm_load(out, CW_LLVM_I32, CW_IN_GROUP(self, state)));
     cw_llvm_store(out, cw_llvm_binary(out, "or", cw_llvm_load(out, CW_LLVM_I32, states), bit),

@@ -169,7 +169,8 @@ void cw_end_lanes(cw_emitter *self, const cw_lane_loop *loop)
 
 cw_lane_operand cw_lane_results(cw_emitter *self, cw_llvm_type type)
 {
-    const char *name = cw_arena_format(self->plan->arena, "%%scratch%u", self->scratch_used);
+    const char *name =
+        cw_arena_format(self->plan->arena, "%s%u", self->scratch_name, self->scratch_used);
     if (self->scratch_used++ == self->scratch_count) {
         unsigned length = self->width * CW_MAX_COMPONENTS;
         self->scratch_count++;

@@ -33,19 +33,32 @@ static void emit_epilogue(cw_emitter *self)
     cw_llvm_line(out, "ret void");
 }
 
+static void begin_function(const cw_emitter *self, const char *name, cw_text *module)
+{
+    cw_text_format(module,
+                   "define internal void @%s(ptr %%context, ptr noalias %%group, "
+                   "ptr noalias %%variable, ptr %%parameters, ptr %s%%shared, ptr %s%%local, "
+                   "i32 %%block_x, i32 %%first_thread, i32 %%group_mask, i32 %%resume, "
+                   "i1 %%in_stage) alwaysinline #0 {\nentry:\n"
+                   "  %%common = select i1 %%in_stage, ptr %%variable, ptr %%group\n",
+                   name, alias_attribute(self->plan, CW_SPACE_SHARED),
+                   alias_attribute(self->plan, CW_SPACE_LOCAL));
+}
+
 /* The two lists are apart so that the passes' copy of the function drops the stages' code. */
 static void write_resumption(cw_emitter *self, cw_text *module)
 {
     bool *is_stage = CW_NEW_ARRAY(self->plan->arena, bool, self->resume_count + 1);
+    bool *is_paired = CW_NEW_ARRAY(self->plan->arena, bool, self->resume_count + 1);
     CW_EACH (stage, self->plan->stages) {
         is_stage[cw_resume_of(self, stage)] = true;
+        is_paired[cw_resume_of(self, stage)] = stage->is_paired;
     }
-    cw_text_format(module, "  %%common = select i1 %%in_stage, ptr %%variable, ptr %%group\n"
-                           "  br i1 %%in_stage, label %%resumption1, label %%resumption0\n");
+    cw_text_format(module, "  br i1 %%in_stage, label %%resumption1, label %%resumption0\n");
     for (int in_stage = 0; in_stage < 2; in_stage++) {
         cw_text_format(module, "resumption%d:\n  switch i32 %%resume, label %%nowhere [", in_stage);
         for (uint32_t resume = 0; resume <= self->resume_count; resume++) {
-            if (is_stage[resume] == in_stage) {
+            if (is_stage[resume] == in_stage && !is_paired[resume]) {
                 cw_text_format(module, " i32 %u, label %%%s%u", resume, resume ? "resume" : "block",
                                resume);
             }
@@ -57,22 +70,60 @@ static void write_resumption(cw_emitter *self, cw_text *module)
 
 static void emit_group_function(cw_emitter *self, cw_text *module)
 {
-    const cw_plan *plan = self->plan;
     self->misaligned = cw_add_variable(self, CW_LLVM_I32, "%misaligned");
     cw_emit_blocks(self);
     emit_epilogue(self);
 
-    cw_text_format(module,
-                   "define internal void @group(ptr %%context, ptr noalias %%group, "
-                   "ptr noalias %%variable, ptr %%parameters, ptr %s%%shared, ptr %s%%local, "
-                   "i32 %%block_x, i32 %%first_thread, i32 %%group_mask, i32 %%resume, "
-                   "i1 %%in_stage) alwaysinline #0 {\nentry:\n",
-                   alias_attribute(plan, CW_SPACE_SHARED), alias_attribute(plan, CW_SPACE_LOCAL));
+    begin_function(self, "group", module);
     cw_text_append(module, self->prologue.data, self->prologue.length);
     write_resumption(self, module);
     cw_text_append(module, self->out->code.data, self->out->code.length);
     cw_text_format(module, "}\n\n");
     self->out->code.length = 0;
+}
+
+/* The emitter for one of the two groups in a paired stage. */
+static cw_emitter make_twin(const cw_emitter *self, const cw_stage *stage, uint32_t index)
+{
+    const cw_plan *plan = self->plan;
+    cw_emitter twin = *self;
+    twin.prologue = (cw_text){.arena = plan->arena};
+    twin.forms = CW_NEW_ARRAY(plan->arena, cw_forms, plan->function->value_count);
+    twin.alignment_checks =
+        CW_NEW_ARRAY(plan->arena, cw_alignment_check, plan->function->value_count);
+    twin.remembered.count = twin.remembered.capacity = 0;
+    twin.block = stage->barrier->block;
+    twin.mask = cw_word(&twin, cw_low_bits(self->width));
+    twin.is_full = true;
+    twin.is_rare = false;
+    twin.scratch_count = 0;
+    twin.scratch_name = index ? "%second_scratch" : "%scratch";
+    twin.group = cw_llvm_offset(self->out, self->group, (int64_t)index * plan->layout.group_size);
+    twin.first_thread = cw_llvm_binary_constant(self->out, "add nuw nsw", self->first_thread,
+                                                (uint64_t)index * self->width);
+    return twin;
+}
+
+/* It takes the same arguments as the function for one group, and so does the work of two calls. */
+static void emit_pair_function(cw_emitter *self, const cw_stage *stage, cw_text *module)
+{
+    cw_llvm_writer *out = self->out;
+    cw_llvm_begin(out, "start");
+    cw_emitter twins[] = {make_twin(self, stage, 0), make_twin(self, stage, 1)};
+    cw_add_variable(&twins[0], CW_LLVM_I32, self->misaligned.name);
+    const cw_instruction *at = stage->barrier->next;
+    for (; at->op != CW_OP_BARRIER; at = at->next) {
+        cw_emit_instruction(&twins[0], at);
+        cw_emit_instruction(&twins[1], at);
+    }
+    cw_llvm_store(out, cw_word(self, self->resumes[at->id]), CW_IN_COMMON(self, resume));
+    cw_llvm_jump(out, "done");
+    emit_epilogue(self);
+
+    begin_function(self, cw_arena_format(out->arena, "pair%u", cw_resume_of(self, stage)), module);
+    cw_text_format(module, "%s%s  br label %%start\n%s}\n\n", cw_text_string(&twins[0].prologue),
+                   cw_text_string(&twins[1].prologue), out->code.data);
+    out->code.length = 0;
 }
 
 void cw_emit_module(const cw_plan *plan, cw_text *llvm)
@@ -87,6 +138,7 @@ void cw_emit_module(const cw_plan *plan, cw_text *llvm)
         .alignment_checks =
             CW_NEW_ARRAY(plan->arena, cw_alignment_check, plan->function->value_count),
         .resumes = CW_NEW_ARRAY(plan->arena, uint32_t, plan->function->value_count),
+        .scratch_name = "%scratch",
         .context = cw_llvm_named(&out, CW_LLVM_PTR, "%context"),
         .group = cw_llvm_named(&out, CW_LLVM_PTR, "%group"),
         .common = cw_llvm_named(&out, CW_LLVM_PTR, "%common"),
@@ -99,6 +151,11 @@ void cw_emit_module(const cw_plan *plan, cw_text *llvm)
     };
     cw_text_format(llvm, "%s", plan->options->is_quick ? CW_SIMD_QUICK_HEADING : "");
     emit_group_function(&self, llvm);
+    CW_EACH (stage, plan->stages) {
+        if (stage->is_paired) {
+            emit_pair_function(&self, stage, llvm);
+        }
+    }
     cw_emit_entry_point(&self, llvm);
     uint64_t fields[sizeof plan->layout / sizeof(uint32_t)] = {0};
     for (size_t i = 0; i < CW_COUNT_OF(fields); i++) {

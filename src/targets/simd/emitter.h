@@ -39,6 +39,7 @@ typedef struct {
     uint32_t *resumes;     /* by a barrier's id: the number that it is resumed by */
     uint32_t scratch_used; /* arrays, by this instruction */
     uint32_t scratch_count;
+    const char *scratch_name;
 
     /* The function's arguments. */
     cw_llvm_value context; /* the cw_simd_block */
@@ -222,6 +223,7 @@ cw_choice cw_begin_choice(cw_emitter *self, cw_llvm_value condition, bool is_lik
 cw_llvm_label cw_otherwise(cw_emitter *self, const cw_choice *choice);
 cw_llvm_label cw_end_choice(cw_emitter *self, const cw_choice *choice);
 
+void cw_emit_instruction(cw_emitter *self, const cw_instruction *instruction);
 void cw_emit_blocks(cw_emitter *self);
 /* Goes on with the lanes that are pending elsewhere. */
 void cw_leave_block(cw_emitter *self);

@@ -22,6 +22,7 @@ typedef struct {
     CW_ARRAY(const cw_instruction *) ends; /* the barriers that it can stop at */
     uint32_t size;                         /* in instructions */
     int32_t foldable_branches; /* those that a group's number would settle, less the others */
+    bool is_paired;            /* it is straight code, which two groups run together */
     bool is_unrolled;          /* it has a copy for each group */
 } cw_stage;
 
@@ -59,7 +60,7 @@ typedef struct {
      */
     uint32_t components;
     const cw_instruction *members[CW_MAX_COMPONENTS]; /* NULL unless it is such a one */
-    bool is_made_elsewhere;                           /* it is one of the others */
+    const cw_instruction *maker;                      /* for each of the others, that one */
     cw_term terms[CW_MAX_TERMS];
     uint32_t term_count;
     int64_t constant;
@@ -93,9 +94,9 @@ typedef enum {
 
 typedef struct {
     cw_home home;
-    bool is_used;           /* false for an effect whose result nothing reads */
-    uint32_t offset;        /* in the group's record */
-    cw_access_plan *access; /* if it is one */
+    CW_ARRAY(const cw_instruction *) users; /* that need it; for a phi, the end of a predecessor */
+    uint32_t offset;                        /* in the group's record */
+    cw_access_plan *access;                 /* if it is one */
 } cw_value_plan;
 
 typedef struct {
@@ -127,6 +128,8 @@ void cw_plan_merges(cw_plan *plan);
 void cw_plan_alignment(cw_plan *plan);
 void cw_plan_traffic(cw_plan *plan);
 void cw_plan_homes(cw_plan *plan);
+void cw_plan_record(cw_plan *plan);
+void cw_plan_pairs(cw_plan *plan);
 
 /* The value's bit in the layout's masks of pointer parameters, or 0 if it has none. */
 static inline uint32_t cw_pointer_bit(const cw_value *value)

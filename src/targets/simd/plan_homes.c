@@ -7,19 +7,11 @@ enum {
     MOST_COMMON = 24, /* values; each stage copies them all */
 };
 
-/* A point in a block, as the number of waits before it. */
-typedef struct {
-    const cw_block *block;
-    uint32_t phase;
-} use;
-
-typedef CW_ARRAY(use) use_list;
-
 typedef struct {
     cw_plan *plan;
     uint32_t *phases;      /* by value id: waits before the instruction, in its block */
     uint32_t *block_waits; /* by block id */
-    use_list *uses;        /* by value id */
+
     uint8_t *costs;        /* by value id: to make it again */
     uint32_t *visited_for; /* by block id: a value's id, plus one */
     CW_ARRAY(const cw_value *) work;
@@ -80,7 +72,7 @@ static void need(finder *self, const cw_value *value)
 static void add_use(finder *self, const cw_value *value, const cw_instruction *user)
 {
     need(self, value);
-    CW_PUSH(self->plan->arena, self->uses[value->id], (use){user->block, self->phases[user->id]});
+    CW_PUSH(self->plan->arena, self->plan->values[value->id].users, user);
 }
 
 static void add_uses_by(finder *self, const cw_instruction *user)
@@ -92,7 +84,7 @@ static void add_uses_by(finder *self, const cw_instruction *user)
         return;
     }
     const cw_access_plan *access = self->plan->values[user->id].access;
-    for (uint32_t i = 0; access && !access->is_made_elsewhere && i < access->term_count; i++) {
+    for (uint32_t i = 0; access && !access->maker && i < access->term_count; i++) {
         add_use(self, access->terms[i].value, user);
         if (access->terms[i].flip) {
             add_use(self, access->terms[i].flip, user);
@@ -106,14 +98,14 @@ static void add_uses_by(finder *self, const cw_instruction *user)
 }
 
 /* Walks back from the use to the definition, and looks for a wait on the way. */
-static bool crosses_wait(finder *self, const cw_value *value, use at)
+static bool crosses_wait(finder *self, const cw_value *value, const cw_instruction *at)
 {
     uint32_t defined = self->phases[value->id] + cw_may_wait(self->plan, value);
-    if (at.block == value->block || at.phase > 0) {
-        return at.block != value->block || at.phase > defined;
+    if (at->block == value->block || self->phases[at->id] > 0) {
+        return at->block != value->block || self->phases[at->id] > defined;
     }
     self->path.count = 0;
-    for (const cw_block *block = at.block;; block = CW_POP(self->path)) {
+    for (const cw_block *block = at->block;; block = CW_POP(self->path)) {
         CW_EACH (predecessor, block->predecessors) {
             uint32_t id = (*predecessor)->id;
             if (self->block_waits[id] > (*predecessor == value->block ? defined : 0)) {
@@ -130,41 +122,26 @@ static bool crosses_wait(finder *self, const cw_value *value, use at)
     }
 }
 
-static void reserve_in_group(cw_plan *plan, const cw_value *value)
+static bool is_common(const cw_plan *plan, const cw_value *value)
 {
-    const cw_shape *shape = cw_shape_of(plan, value);
-    uint32_t size = cw_type_size(value->type) * (plan->layout.width / shape->segment);
-    if (value->type == CW_I1 && cw_shape_is_varying(shape)) {
-        size = sizeof(uint32_t);
-    }
-    cw_value_plan *here = &plan->values[value->id];
-    here->home = CW_HOME_GROUP;
-    if (plan->block_shapes && cw_shape_is_uniform(&plan->block_shapes[value->id]) &&
-        shape->segment == shape->width && plan->common_values.count < MOST_COMMON) {
-        here->home = CW_HOME_COMMON;
-        CW_PUSH(plan->arena, plan->common_values, value);
-    }
-    here->offset =
-        (uint32_t)cw_align_up(plan->layout.group_size, CW_MIN(size, alignof(cw_simd_group)));
-    plan->layout.group_size = here->offset + size;
+    return plan->block_shapes && cw_shape_is_uniform(&plan->block_shapes[value->id]) &&
+           cw_shape_of(plan, value)->segment == plan->layout.width &&
+           plan->common_values.count < MOST_COMMON;
 }
 
 static void choose_home(finder *self, const cw_value *value)
 {
     cw_plan *plan = self->plan;
-    if (value->op == CW_OP_PAUSE && value->attributes.immediate == CW_PAUSE_WAIT) {
-        /* Its count of turns, and the lanes that made them. */
-        plan->values[value->id].offset = (uint32_t)cw_align_up(plan->layout.group_size, 4);
-        plan->layout.group_size = plan->values[value->id].offset + 2 * sizeof(uint32_t);
-    }
-    CW_EACH (at, self->uses[value->id]) {
+    cw_home *home = &plan->values[value->id].home;
+    CW_EACH (at, self->plan->values[value->id].users) {
         if (plan->layout.group_size && crosses_wait(self, value, *at)) {
-            reserve_in_group(plan, value);
-            return;
+            *home = is_common(plan, value) ? CW_HOME_COMMON : CW_HOME_GROUP;
+            break;
         }
-        if (at->block != value->block) {
-            plan->values[value->id].home = CW_HOME_REGISTER;
-        }
+        *home = (*at)->block != value->block ? CW_HOME_REGISTER : *home;
+    }
+    if (*home == CW_HOME_COMMON) {
+        CW_PUSH(plan->arena, plan->common_values, value);
     }
 }
 
@@ -190,7 +167,7 @@ void cw_plan_homes(cw_plan *plan)
         .plan = plan,
         .phases = CW_NEW_ARRAY(plan->arena, uint32_t, function->value_count),
         .block_waits = CW_NEW_ARRAY(plan->arena, uint32_t, function->blocks.count),
-        .uses = CW_NEW_ARRAY(plan->arena, use_list, function->value_count),
+
         .costs = CW_NEW_ARRAY(plan->arena, uint8_t, function->value_count),
         .visited_for = CW_NEW_ARRAY(plan->arena, uint32_t, function->blocks.count),
     };
@@ -212,12 +189,10 @@ void cw_plan_homes(cw_plan *plan)
     }
     CW_EACH (block, function->blocks) {
         CW_EACH_INSTRUCTION (value, *block) {
-            plan->values[value->id].is_used = self.uses[value->id].count != 0;
+
             if (plan->values[value->id].home == CW_HOME_BLOCK) {
                 choose_home(&self, value);
             }
         }
     }
-    plan->layout.group_size =
-        (uint32_t)cw_align_up(plan->layout.group_size, alignof(cw_simd_group));
 }

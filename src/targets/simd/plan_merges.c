@@ -22,7 +22,7 @@ static bool is_candidate(const cw_plan *plan, const cw_instruction *instruction)
     const cw_access_plan *access = plan_of(plan, instruction);
     if ((instruction->op != CW_OP_LOAD && instruction->op != CW_OP_STORE) ||
         instruction->attributes.order != CW_ORDER_WEAK || access->components != 1 ||
-        access->is_made_elsewhere || access->kind == CW_ACCESS_SCALARS) {
+        access->maker || access->kind == CW_ACCESS_SCALARS) {
         return false;
     }
 
@@ -111,7 +111,7 @@ static void merge_from(cw_plan *plan, const cw_instruction *first)
                                            (low - maker->position) * cw_access_size(first));
     for (uint32_t i = 0; i < length; i++) {
         merged.members[i] = members[i]->instruction;
-        plan_of(plan, members[i]->instruction)->is_made_elsewhere = true;
+        plan_of(plan, members[i]->instruction)->maker = maker->instruction;
     }
     *plan_of(plan, maker->instruction) = merged;
 }

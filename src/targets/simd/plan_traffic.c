@@ -102,7 +102,7 @@ static bool is_hot_run(const cw_plan *plan, const cw_instruction *instruction)
 {
     return is_global(instruction) && !plan->is_rare[instruction->block->id] &&
            plan->values[instruction->id].access->kind == CW_ACCESS_RUNS &&
-           !plan->values[instruction->id].access->is_made_elsewhere;
+           !plan->values[instruction->id].access->maker;
 }
 
 /* The value that an address is a small constant away from, as far as a short search can tell. */

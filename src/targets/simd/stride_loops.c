@@ -35,10 +35,12 @@ static cw_stride stride_of_phi(const cw_value *phi, const cw_loop *loop,
     if (depends_on_grid_size(next, 0)) {
         return CW_STRIDE_GRID;
     }
+    /* An index rises by one from thread to thread, and a pointer by the size of an element. */
     const cw_value *step = cw_source(next, 1);
-    bool steps_by_block = cw_is_constant(step) && step->attributes.immediate % threads == 0 &&
-                          threads >= SMALLEST_BLOCK;
-    return steps_by_block && !cw_shape_is_uniform(shape) ? CW_STRIDE_BLOCK : CW_STRIDE_NONE;
+    uint64_t block_stride = threads * (uint64_t)cw_shape_distance(shape, 0, 1);
+    bool steps_by_block =
+        cw_is_constant(step) && block_stride && step->attributes.immediate % block_stride == 0;
+    return steps_by_block && threads >= SMALLEST_BLOCK ? CW_STRIDE_BLOCK : CW_STRIDE_NONE;
 }
 
 /* An iteration with a loop or a wait in it is long enough already, or takes turns by itself. */
