@@ -146,6 +146,25 @@ static cw_value *compare_with_bound(cw_simplifier *self, cw_value *value)
     return bound < c || (strict && bound == c) ? constant(self, CW_I1, false) : NULL;
 }
 
+/* Which of x and x ^ c is less depends on one bit of x: the highest of c, unless that is a sign. */
+static cw_value *compare_with_flip(cw_simplifier *self, cw_value *value)
+{
+    for (uint32_t side = 0; side < 2; side++) {
+        cw_value *flipped = cw_source(value, side);
+        cw_value *x = cw_source(value, 1 - side);
+        if (flipped->op != CW_OP_XOR || cw_source(flipped, 0) != x ||
+            !cw_is_constant(cw_source(flipped, 1))) {
+            continue;
+        }
+        unsigned length = cw_bit_length(cw_source(flipped, 1)->attributes.immediate);
+        if (length && length < cw_type_bits(x->type)) {
+            cw_value *bit = with_constant(self, CW_OP_AND, x, UINT64_C(1) << (length - 1));
+            return with_constant(self, side ? CW_OP_EQ : CW_OP_NE, bit, 0);
+        }
+    }
+    return NULL;
+}
+
 static cw_value *simplify_binary(cw_simplifier *self, cw_value *value)
 {
     cw_value **sources = value->sources.items;
@@ -168,7 +187,9 @@ static cw_value *simplify_binary(cw_simplifier *self, cw_value *value)
     case CW_OP_LT_S:
     case CW_OP_LT_U:
     case CW_OP_LE_S:
-    case CW_OP_LE_U: return compare_with_bound(self, value);
+    case CW_OP_LE_U:
+        result = compare_with_flip(self, value);
+        return result ? result : compare_with_bound(self, value);
     default: return NULL;
     }
 }

@@ -38,6 +38,7 @@ static const char *const lane_conditions[] = {
                        "setp.lt.and.s32 q0, t1, t0, q1;",
     ONE_BIT "and.b32 t0, <id|gid|tx>, t0; setp.<eq|ne>.u32 q0, t0, 0;",
     ONE_BIT "xor.b32 t0, id, t0; setp.<gt|le>.<s32|u32> q0, t0, <id|id|threads>;",
+    "mov.b32 t1, <id|$W>; xor.b32 t0, t1, <$k|64|$K>; setp.<lt|le|gt|ge>.<s32|u32> q0, t0, t1;",
     "<and|xor>.b32 t0, gid, $u; setp.<eq|lt|gt>.<s32|u32> q0, t0, <gid|0|$u>;",
     /* These wrap round in the middle of a warp. */
     "sub.s32 t0, id, $k; setp.<lt|ge>.u32 q0, t0, <$k|40>;",

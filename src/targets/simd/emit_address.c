@@ -156,7 +156,7 @@ cw_lane_address cw_spread_address(cw_emitter *self, const cw_instruction *access
     const cw_access_plan *plan = plan_of(self, access);
     cw_lane_address address = {.access = access};
     for (uint32_t i = 0; i < plan->term_count; i++) {
-        address.terms[i] = cw_spread(self, plan->terms[i].value);
+        address.terms[i] = cw_spread_for(self, plan->terms[i].value, access);
     }
     return address;
 }

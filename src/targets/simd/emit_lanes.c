@@ -198,6 +198,54 @@ cw_lane_operand cw_spread(cw_emitter *self, const cw_value *value)
     return operand;
 }
 
+/* Integer arithmetic on one value and a constant. */
+static bool is_simple_step(const cw_value *value)
+{
+    cw_op op = value->op;
+    return value->type != CW_I1 &&
+           ((op >= CW_OP_EXTEND_S && op <= CW_OP_TRUNCATE) ||
+            ((op == CW_OP_ADD || op == CW_OP_MUL || (op >= CW_OP_AND && op <= CW_OP_SHR_U)) &&
+             cw_is_constant(cw_source(value, 1))));
+}
+
+static bool is_undisturbed(const cw_instruction *load, const cw_instruction *access)
+{
+    enum { FARTHEST = 16 };
+    const cw_instruction *at = load;
+    for (int distance = 0; at && at != access && !cw_has_effect(at) && distance < FARTHEST;
+         distance++) {
+        at = at->next;
+    }
+    return at == access;
+}
+
+/* A histogram's indexes then need not wait for a trip through a vector register and the stack. */
+cw_lane_operand cw_spread_for(cw_emitter *self, const cw_value *value, const cw_instruction *access)
+{
+    const cw_value *load = value;
+    for (int steps = 0; steps < 3 && is_simple_step(load); steps++) {
+        load = cw_source(load, 0);
+    }
+    cw_llvm_value origin = self->forms[load->id].origin;
+    if (!origin.name || !cw_is_private(access) || !is_undisturbed(load, access)) {
+        return cw_spread(self, value);
+    }
+    return (cw_lane_operand){
+        .type = cw_llvm_type_of(load->type, 0), .array = origin, .recipe = value};
+}
+
+static cw_llvm_value follow_recipe(cw_emitter *self, const cw_value *step, cw_llvm_value loaded)
+{
+    if (!step || step->op == CW_OP_LOAD) {
+        return loaded;
+    }
+    cw_llvm_value sources[2] = {follow_recipe(self, cw_source(step, 0), loaded)};
+    if (step->sources.count == 2) {
+        sources[1] = cw_lane_value(self, cw_source(step, 1), 0);
+    }
+    return cw_llvm_arithmetic(self->out, step, sources);
+}
+
 static cw_llvm_value element_pointer(cw_emitter *self, const cw_lane_operand *operand,
                                      cw_llvm_value lane)
 {
@@ -209,7 +257,9 @@ cw_llvm_value cw_read_lane(cw_emitter *self, const cw_lane_operand *operand, cw_
 {
     cw_llvm_writer *out = self->out;
     if (operand->array.name) {
-        return cw_llvm_load(out, operand->type, element_pointer(self, operand, lane));
+        return follow_recipe(
+            self, operand->recipe,
+            cw_llvm_load(out, operand->type, element_pointer(self, operand, lane)));
     }
     if (!operand->stride) {
         return operand->first;

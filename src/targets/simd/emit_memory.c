@@ -291,6 +291,25 @@ static void store_checked_runs(const cw_access *self)
     cw_end_choice(self->emitter, &choice);
 }
 
+/* Where a load's lanes lie one after another in global memory. It has no name if they may not. */
+static cw_llvm_value find_origin(const cw_access *self)
+{
+    cw_emitter *emitter = self->emitter;
+    bool is_in_order = self->plan->kind == CW_ACCESS_RUNS && self->plan->run == emitter->width &&
+                       self->components == 1 &&
+                       self->instruction->attributes.space == CW_SPACE_GLOBAL &&
+                       !self->plan->is_hope;
+    for (unsigned lane = 0; is_in_order && lane < emitter->width; lane++) {
+        is_in_order = self->plan->offsets[lane] == (int64_t)lane * self->element_size;
+    }
+    for (uint32_t i = 0; i < self->plan->term_count; i++) {
+        is_in_order &= !self->plan->terms[i].flip;
+    }
+    return is_in_order && !cw_runs_hold(emitter, self->instruction).name
+               ? cw_address_at(emitter, self->instruction, 0)
+               : (cw_llvm_value){0};
+}
+
 void cw_emit_load(cw_emitter *emitter, const cw_instruction *load)
 {
     cw_access self = describe(emitter, load);
@@ -304,6 +323,7 @@ void cw_emit_load(cw_emitter *emitter, const cw_instruction *load)
     for (unsigned i = 0; i < self.components; i++) {
         emitter->components[i] = (cw_forms){.vector = vectors[i]};
     }
+    emitter->components[0].origin = find_origin(&self);
     if (self.plan->kind == CW_ACCESS_SCALARS) {
         load_segments(&self);
     }

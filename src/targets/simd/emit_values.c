@@ -225,6 +225,7 @@ void cw_define(cw_emitter *self, const cw_value *value, const cw_forms *forms)
     }
     remember(self, &known->vector, forms->vector);
     remember(self, &known->bits, forms->bits);
+    remember(self, &known->origin, forms->origin);
 
     cw_home home = self->plan->values[value->id].home;
     if (home < CW_HOME_REGISTER) {

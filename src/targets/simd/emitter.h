@@ -10,7 +10,8 @@
 typedef struct {
     cw_llvm_value scalars[CW_MAX_SEGMENTS]; /* of a structured value: each segment's first lane */
     cw_llvm_value vector;
-    cw_llvm_value bits; /* of an i1: an i32 with a bit for each lane */
+    cw_llvm_value bits;   /* of an i1: an i32 with a bit for each lane */
+    cw_llvm_value origin; /* of a load from global memory: where its lanes lie in a row */
 } cw_forms;
 
 /* The last time that a value's low bits were checked. */
@@ -94,6 +95,7 @@ static inline cw_llvm_value cw_word(cw_emitter *self, uint64_t bits)
 
 cw_llvm_value cw_bits_to_vector(cw_emitter *self, cw_llvm_value bits);
 cw_llvm_value cw_vector_to_bits(cw_emitter *self, cw_llvm_value conditions);
+
 cw_llvm_value cw_mask_is_full(cw_emitter *self);
 /* Whether any of these lanes is active. */
 cw_llvm_value cw_any_active(cw_emitter *self, unsigned first, unsigned count);
@@ -126,10 +128,14 @@ typedef struct {
     cw_llvm_value first;
     int64_t stride;
     cw_llvm_value array;
+    const cw_value *recipe; /* if not NULL, the elements are a load's, and this follows from them */
 } cw_lane_operand;
 
 /* These two come before the loop. */
 cw_lane_operand cw_spread(cw_emitter *self, const cw_value *value);
+/* The same for an access to a window. It may read the lanes again from where they were loaded. */
+cw_lane_operand cw_spread_for(cw_emitter *self, const cw_value *value,
+                              const cw_instruction *access);
 cw_lane_operand cw_lane_results(cw_emitter *self, cw_llvm_type type);
 cw_llvm_value cw_read_lane(cw_emitter *self, const cw_lane_operand *operand, cw_llvm_value lane);
 void cw_write_lane(cw_emitter *self, const cw_lane_operand *results, cw_llvm_value lane,
