@@ -17,6 +17,14 @@ def private_cache(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def optimised_code() -> Iterator[None]:
+    """Most tests' launches are small, and would otherwise never meet the optimiser."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CROSSWARP_TUNING", "off")
+        yield
+
+
 @pytest.fixture(scope="session", params=support.DEVICES)
 def device(request: pytest.FixtureRequest) -> str:
     return str(request.param)

@@ -99,3 +99,16 @@ def test_a_failed_assertion_prints_cudas_message(run_case):
         f"{source}:{line}: void require_small(int): block: [0,0,0], thread: [5,0,0] "
         "Assertion `threadIdx.x < limit` failed.\n"
     )
+
+
+def test_a_bad_tuning_setting_is_named(build_cuda, run_program):
+    program = build_cuda(HERE / "saxpy.cu")
+    result = run_program(program, device="cpu", env={"CROSSWARP_TUNING": "fast"})
+    assert result.returncode != 0
+    assert "CROSSWARP_TUNING is 'fast'" in result.stderr
+
+
+def test_it_runs_under_a_limit_on_address_space(build_cuda, run_program, device):
+    program = build_cuda(HERE / "saxpy.cu")
+    result = run_program("prlimit", f"--as={2 << 30}", program, device=device)
+    assert result.returncode == 0, result.stderr

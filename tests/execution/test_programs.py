@@ -38,8 +38,8 @@ def each_case():
             yield pytest.param(source, flags, name, id=label)
 
 
-def run_case(program, name, device):
-    result = run_program(program, name, device=device, timeout=TIME_LIMIT)
+def run_case(program, name, device, env=None):
+    result = run_program(program, name, device=device, env=env, timeout=TIME_LIMIT)
     if result.returncode != 0:
         pytest.fail(f"{program} {name} gave {result.returncode}:\n{result.stderr}", pytrace=False)
     return result
@@ -48,6 +48,13 @@ def run_case(program, name, device):
 @pytest.mark.parametrize(("source", "flags", "name"), list(each_case()))
 def test_case(device, source, flags, name):
     assert run_case(build_cuda(source, *flags), name, device).stdout == ""
+
+
+@pytest.mark.parametrize(("source", "flags", "name"), list(each_case()))
+def test_case_with_quick_code(source, flags, name, tmp_path):
+    """With the default settings, and no optimised code in the cache."""
+    env = {"CROSSWARP_TUNING": None, "CROSSWARP_CACHE": tmp_path}
+    assert run_case(build_cuda(source, *flags), name, "cpu", env).stdout == ""
 
 
 def test_printf_text(device):

@@ -17,7 +17,7 @@ endfunction()
 
 cw_fuzz_test(fuzz_catches_faults test_fuzzer)
 cw_fuzz_test(fuzz_has_no_races fuzz --device vm-descending --count 100)
-cw_fuzz_test(fuzz_cpu fuzz --device cpu --count 100)
+cw_fuzz_test(fuzz_cpu fuzz --device cpu --count 300)
 foreach(form quick portable)
   cw_fuzz_test(fuzz_cpu_${form} fuzz --device cpu-${form} --seed 500 --count 20)
 endforeach()

@@ -27,6 +27,7 @@ static const char *const integers[] = {
     "dp4a.<s32|u32>.<s32|u32> $W, $w, $w, $W;",
     "add.cc.u32 t0, $w, $w; addc.u32 $W, $W, t0;",
     "mov.b32 $W, <$u|$i|$k|$K|$w>;",
+    "<min.u32|div.u32|mul.hi.u32> $W, warp, <$u|2>;",
     "selp.b32 $W, $v, $v, $p;",
     "@<|!>$p add.s32 $W, $W, $v;",
     "setp.<lt|ge|ne>.<s32|u32> $P, $w, $v;",

@@ -71,6 +71,24 @@ typedef struct {
     bool can_break;
 } place;
 
+/* Some optimisations need a kernel whose threads never meet, or whose warps stay in step. */
+typedef enum { ANYTHING, APART, IN_STEP } style;
+static const style styles[] = {ANYTHING, ANYTHING, ANYTHING, APART, IN_STEP};
+
+static bool suits(const cw_fuzz_kind *kind, style chosen)
+{
+    cw_fuzz_write_statement *write = kind->write;
+    if (chosen == IN_STEP) {
+        return write != cw_fuzz_exit && write != cw_fuzz_guard && write != cw_fuzz_lock &&
+               write != cw_fuzz_call;
+    }
+    bool cooperates =
+        kind->loosest != CW_FUZZ_FREE && write != cw_fuzz_uniform && write != cw_fuzz_guard;
+    bool may_share = write == cw_fuzz_shared || write == cw_fuzz_generic ||
+                     write == cw_fuzz_atomic || write == cw_fuzz_lock;
+    return chosen == ANYTHING || !(cooperates || may_share);
+}
+
 static uint32_t weight_of(const generator *self, size_t index, place here)
 {
     const cw_fuzz_kind *kind = &kinds[index];
@@ -162,8 +180,10 @@ cw_fuzz_kernel cw_fuzz_generate(cw_arena *arena, uint32_t seed)
     do {
         kernel.grid = CW_RANDOM_PICK(&self.random, grids);
     } while (volume(kernel.grid) * volume(kernel.block) > MAX_GRID_THREADS);
+    style chosen = CW_RANDOM_PICK(&self.random, styles);
     for (size_t i = 0; i < CW_COUNT_OF(kinds); i++) {
-        self.has_kind[i] = cw_random_chance(&self.random, kinds[i].percent);
+        self.has_kind[i] =
+            cw_random_chance(&self.random, kinds[i].percent) && suits(&kinds[i], chosen);
     }
     for (; self.function < CW_FUZZ_FUNCTION_COUNT; self.function++) {
         bool is_entry = self.function == CW_FUZZ_ENTRY;
@@ -174,7 +194,7 @@ cw_fuzz_kernel cw_fuzz_generate(cw_arena *arena, uint32_t seed)
         kernel.functions[self.function] =
             draw_body(&self, (place){cw_fuzz_level_of_function(self.function), 0, !is_entry});
     }
-    if (cw_random_chance(&self.random, guard.percent)) {
+    if (cw_random_chance(&self.random, guard.percent) && suits(&guard, chosen)) {
         cw_fuzz_statement *first = CW_NEW(arena, cw_fuzz_statement);
         *first = (cw_fuzz_statement){
             .kind = &guard, .seed = seed, .next = kernel.functions[CW_FUZZ_ENTRY]};

@@ -201,6 +201,7 @@ static cw_status launch_on_cpu(cw_device_kernel *kernel, const cw_launch *launch
         uint32_t percent;
     } chances[] = {{CW_FLIP_STREAMING, 50},
                    {CW_FLIP_JOINING, 50},
+                   {CW_ONE_CORE, 50},
                    {CW_FIX_ARGUMENTS, 15},
                    {CW_KEEP_LOOPS, 10}};
     enum { SEED_WORD = offsetof(cw_fuzz_parameters, seed) / sizeof(uint32_t) };

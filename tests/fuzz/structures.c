@@ -80,7 +80,9 @@ void cw_fuzz_tile_product(cw_fuzz_writer *writer, const cw_fuzz_statement *state
                      row % 2 ? "xor" : "and");
         cw_fuzz_emit(writer, "sub.s32 t2, t0, t2;");
     }
-    cw_fuzz_emit(writer, "bar.sync 0; add.s32 $W, $W, t2;");
+    /* One value that only a warp agrees on, and one that the block does, outlive the barrier. */
+    cw_fuzz_emit(writer, "min.u32 t0, warp, 2; min.u32 t1, block, 2; bar.sync 0;");
+    cw_fuzz_emit(writer, "mad.lo.s32 t2, t2, 3, t0; mad.lo.s32 t2, t2, 3, t1; add.s32 $W, $W, t2;");
 }
 
 /* Shuffles in a loop that counts from the warp's size, as a warp's sum is often written. */

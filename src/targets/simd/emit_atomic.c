@@ -2,17 +2,10 @@
 #include "targets/simd/emitter.h"
 
 static const char *const atomic_names[] = {
-    [CW_COMBINE_ADD] = "add",
-    [CW_COMBINE_MIN_S] = "min",
-    [CW_COMBINE_MIN_U] = "umin",
-    [CW_COMBINE_MAX_S] = "max",
-    [CW_COMBINE_MAX_U] = "umax",
-    [CW_COMBINE_AND] = "and",
-    [CW_COMBINE_OR] = "or",
-    [CW_COMBINE_XOR] = "xor",
-    [CW_COMBINE_EXCHANGE] = "xchg",
-    [CW_COMBINE_INCREMENT] = "uinc_wrap",
-    [CW_COMBINE_DECREMENT] = "udec_wrap",
+    [CW_COMBINE_ADD] = "add",   [CW_COMBINE_MIN_S] = "min",  [CW_COMBINE_MIN_U] = "umin",
+    [CW_COMBINE_MAX_S] = "max", [CW_COMBINE_MAX_U] = "umax", [CW_COMBINE_AND] = "and",
+    [CW_COMBINE_OR] = "or",     [CW_COMBINE_XOR] = "xor",    [CW_COMBINE_EXCHANGE] = "xchg",
+
 };
 
 static const char *ordering(const cw_instruction *atomic)
@@ -143,7 +136,10 @@ static void end_update(cw_emitter *self, const cw_instruction *atomic, const upd
 static cw_llvm_value apply(cw_emitter *self, const cw_instruction *atomic, cw_llvm_value pointer,
                            const cw_llvm_value *operands)
 {
-    if (cw_is_private(atomic) || cw_type_is_float(atomic->type)) {
+    /* LLVM has the wrapping increment and decrement, but cannot compile them for AArch64. */
+    bool is_native =
+        !cw_type_is_float(atomic->type) && atomic->attributes.combine <= CW_COMBINE_EXCHANGE;
+    if (cw_is_private(atomic) || !is_native) {
         update change = begin_update(self, atomic, pointer);
         end_update(self, atomic, &change, combine(self, atomic, pointer, change.old, operands));
         return change.old;

@@ -14,7 +14,8 @@ int enter_sandbox(void **state)
     *state = sandbox;
     umask(022);
     return cw_folder_create_temporary(sandbox, &last_failure) != CW_OK || chdir(sandbox) != 0 ||
-           setenv("TMPDIR", sandbox, true) != 0 || setenv("CROSSWARP_CACHE", "cache", true) != 0;
+           setenv("TMPDIR", sandbox, true) != 0 || setenv("CROSSWARP_CACHE", "cache", true) != 0 ||
+           unsetenv("CROSSWARP_TUNING") != 0;
 }
 
 int leave_sandbox(void **state)

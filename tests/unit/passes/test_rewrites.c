@@ -139,6 +139,55 @@ CW_TEST(a_varying_index_keeps_an_object_in_memory)
     expect_left(LOCAL_WORD_AT("%varying"), promote_locals, CW_OP_STORE, 3, 3);
 }
 
+static void unroll(cw_function *function)
+{
+    uint32_t budget = 1000;
+    while (cw_unroll_cooperation(function, &budget)) {
+        simplify(function);
+    }
+}
+
+#define HALVING_LOOP(start)                                            \
+    CW_TEST_KERNEL "%word = i32 load.global %cell\n"                   \
+                   "%lane = i32 special lane\n"                        \
+                   "%uniform = i32 shuffle i32 -1, %word, i32 1\n"     \
+                   "%unknown = i32 and %uniform, i32 31\n"             \
+                   "jump loop\n"                                       \
+                   "loop:\n"                                           \
+                   "%distance = i32 phi entry " start ", loop %half\n" \
+                   "%sum = i32 phi entry %word, loop %result\n"        \
+                   "%partner = i32 xor %lane, %distance\n"             \
+                   "%other = i32 shuffle i32 -1, %sum, %partner\n"     \
+                   "%result = i32 sub %sum, %other\n"                  \
+                   "%half = i32 shr_u %distance, i32 1\n"              \
+                   "%again = i1 ne %half, i32 0\n"                     \
+                   "branch %again, loop, end\n"                        \
+                   "end:\n" STORE_RESULT
+
+CW_TEST(a_cooperative_loop_of_known_turns_is_unrolled)
+{
+    expect_left(HALVING_LOOP("i32 16"), unroll, CW_OP_SHUFFLE, 2, 6);
+    expect_left(HALVING_LOOP("i32 16"), unroll, CW_OP_BRANCH, 1, 0);
+    expect_left(HALVING_LOOP("%unknown"), unroll, CW_OP_SHUFFLE, 2, 2);
+}
+
+#define COUNTING_LOOP(start, limit)                                 \
+    CW_TEST_KERNEL "%below = i32 add %thread, i32 -9\n"             \
+                   "jump loop\n"                                    \
+                   "loop:\n"                                        \
+                   "%index = i32 phi entry " start ", loop %next\n" \
+                   "%result = i32 div_s %index, i32 7\n"            \
+                   "%next = i32 add %index, i32 3\n"                \
+                   "%again = i1 lt_s %next, " limit "\n"            \
+                   "branch %again, loop, end\n"                     \
+                   "end:\n" STORE_RESULT
+
+CW_TEST(a_counter_with_a_limit_is_known_not_to_be_negative)
+{
+    expect_left(COUNTING_LOOP("%thread", "i32 100"), simplify, CW_OP_DIV_S, 1, 0);
+    expect_left(COUNTING_LOOP("%below", "i32 1"), simplify, CW_OP_DIV_S, 1, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +199,8 @@ int main(void)
         cmocka_unit_test(a_chain_of_blocks_becomes_one),
         cmocka_unit_test(overlapping_local_accesses_become_values),
         cmocka_unit_test(a_varying_index_keeps_an_object_in_memory),
+        cmocka_unit_test(a_cooperative_loop_of_known_turns_is_unrolled),
+        cmocka_unit_test(a_counter_with_a_limit_is_known_not_to_be_negative),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
