@@ -34,6 +34,7 @@
          (array).count && (item) < (array).items + (array).count; (item)++)
 
 /* Returns a larger copy of a full array's items. */
-__attribute__((returns_nonnull)) void *cw_array_grow(cw_arena *arena, const void *items, uint32_t *capacity, size_t item_size);
+__attribute__((returns_nonnull)) void *cw_array_grow(cw_arena *arena, const void *items,
+                                                     uint32_t *capacity, size_t item_size);
 
 #endif

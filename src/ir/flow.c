@@ -75,7 +75,8 @@ static void find_parents(cw_arena *arena, cw_dominator_node *nodes, const cw_fun
     }
     for (bool changed = true; changed;) {
         changed = false;
-        for (uint32_t i = postorder->count; i > 1; i--) { cw_block *block = postorder->items[i - 2];
+        for (uint32_t i = postorder->count; i > 1; i--) {
+            cw_block *block = postorder->items[i - 2];
             cw_block *parent = NULL;
             CW_EACH (predecessor, block->predecessors) {
                 if ((*predecessor)->id == 0 || nodes[(*predecessor)->id].parent) {
@@ -94,7 +95,8 @@ cw_dominators cw_find_dominators(cw_arena *arena, const cw_function *function)
     cw_dominators tree = {.nodes = CW_NEW_ARRAY(arena, cw_dominator_node, function->blocks.count)};
     cw_block_list postorder = find_postorder(arena, function);
     find_parents(arena, tree.nodes, function, &postorder);
-    for (uint32_t i = postorder.count; i > 1; i--) { cw_block *block = postorder.items[i - 2];
+    for (uint32_t i = postorder.count; i > 1; i--) {
+        cw_block *block = postorder.items[i - 2];
         CW_PUSH(arena, tree.nodes[tree.nodes[block->id].parent->id].children, block);
     }
 

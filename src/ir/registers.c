@@ -1,4 +1,6 @@
 /* Between mutable registers and SSA form. Promotion follows Cytron et al., with pruning. */
+#include <assert.h>
+
 #include "ir/ir.h"
 
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
     uint32_t *live_in;
     uint32_t *merges;
     uint32_t first_phi; /* phis from this id on are ours */
+
     CW_ARRAY(uint32_t) phi_registers;
     CW_ARRAY(assignment) history;
     cw_value *undefined[CW_TYPE_COUNT];
@@ -145,6 +148,12 @@ static void assign(promoter *self, const cw_block *block, uint32_t number, cw_va
     self->registers[number].current = value;
 }
 
+static uint32_t register_of(const promoter *self, const cw_value *phi)
+{
+    assert(self->phi_registers.items);
+    return self->phi_registers.items[phi->id - self->first_phi];
+}
+
 static void rename_block(promoter *self, cw_block *block)
 {
     while (self->history.count && !cw_dominates(&self->tree, CW_LAST(self->history).block, block)) {
@@ -154,8 +163,7 @@ static void rename_block(promoter *self, cw_block *block)
     CW_EACH_INSTRUCTION (instruction, block) {
         uint32_t number = (uint32_t)instruction->attributes.immediate;
         if (instruction->op == CW_OP_PHI && instruction->id >= self->first_phi) {
-            assign(self, block, self->phi_registers.items[instruction->id - self->first_phi],
-                   instruction);
+            assign(self, block, register_of(self, instruction), instruction);
         } else if (instruction->op == CW_OP_GET) {
             cw_replace(instruction, current_value(self, number));
         } else if (instruction->op == CW_OP_SET) {
@@ -167,8 +175,7 @@ static void rename_block(promoter *self, cw_block *block)
         uint32_t index = cw_predecessor_index(*successor, block);
         for (cw_value *phi = (*successor)->first; phi->op == CW_OP_PHI; phi = phi->next) {
             if (phi->id >= self->first_phi) {
-                phi->sources.items[index] =
-                    current_value(self, self->phi_registers.items[phi->id - self->first_phi]);
+                phi->sources.items[index] = current_value(self, register_of(self, phi));
             }
         }
     }

@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "passes/passes.h"
 
 /* The first block that heads a cycle without dominating it, or NULL. The blocks are sorted. */
@@ -52,6 +54,7 @@ static cw_block_list find_entries(cw_arena *scratch, cw_block *header)
 
 static void route_through_dispatch(cw_function *function, const cw_block_list *entries)
 {
+    assert(entries->count > 1);
     uint32_t choice = cw_add_register(function, CW_I32);
     cw_block *dispatch = cw_add_block(function);
     for (uint32_t i = 0; i < entries->count; i++) {

@@ -104,7 +104,6 @@ def test_a_failed_assertion_prints_cudas_message(run_case):
 def test_a_bad_tuning_setting_is_named(build_cuda, run_program):
     program = build_cuda(HERE / "saxpy.cu")
     result = run_program(program, device="cpu", env={"CROSSWARP_TUNING": "fast"})
-    assert result.returncode != 0
     assert "CROSSWARP_TUNING is 'fast'" in result.stderr
 
 

@@ -79,8 +79,8 @@ static const char *const unsigned_indexes[] = {
     (ONE_BIT "sub.s32 t0, t0, 1; <xor|and>.b32 x, <gid|id>, t0;"),
     (ONE_BIT "sub.s32 t0, t0, 1; and.b32 t1, id, t0; shl.b32 x, id, 1; sub.s32 x, x, t1;"),
     "and.b32 x, <gid|id>, $u;",
-    "and.b32 t0, $u, 255; add.s32 t0, t0, 1; add.s32 x, <gid|tx>, <0|$i|$k>; "
-    "<div|rem|min|max>.<u32|s32> x, x, t0;",
+    ("and.b32 t0, $u, 255; add.s32 t0, t0, 1; add.s32 x, <gid|tx>, <0|$i|$k>; "
+     "<div|rem|min|max>.<u32|s32> x, x, t0;"),
     "and.b32 t0, $u, 63; add.s32 t0, t0, 1; <div|rem>.<u32|s32> x, <gid|id>, t0;",
     "mad.lo.s32 x, ty, <16|32|33|40>, tx;",
     "and.b32 t0, $u, 63; and.b32 t1, $i, 7; add.s32 t1, t1, ty; mad.lo.s32 x, t1, t0, tx;",

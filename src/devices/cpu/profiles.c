@@ -66,7 +66,11 @@ static cw_cpu_profile *find_profile(cw_cpu_profiles *profiles, const cw_native_k
     while (found && (found->usual != usual || found->size_class != size_class)) {
         found = found->next;
     }
-    if (!found && (found = malloc(sizeof *found))) {
+    if (found) {
+        return found;
+    }
+    found = malloc(sizeof *found);
+    if (found) {
         *found =
             (cw_cpu_profile){.next = profiles->first, .usual = usual, .size_class = size_class};
         found->tuner.findings = recall(found, launch);

@@ -3,6 +3,8 @@
  * fit the first level of cache, so values share a place when their lives do not overlap. Blocks run
  * in the order of their ids, which makes a life one interval.
  */
+#include <assert.h>
+
 #include "targets/simd/plan.h"
 
 /* Bounds the search for a free place, and so keeps the whole linear. */
@@ -75,6 +77,7 @@ static uint32_t end_of_life(const allocator *self, const cw_value *value)
 
 static bool is_free_for(const allocator *self, uint32_t number, const cw_value *value)
 {
+    assert(number <= self->places.count);
     const place *candidate = &self->places.items[number - 1];
     return candidate->size == size_of(self->plan, value) &&
            candidate->busy_until <= position_of(self, value);

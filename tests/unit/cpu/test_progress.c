@@ -85,8 +85,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOXED(more_blocks_than_cores_wait_for_each_other),
         SANDBOXED(a_block_that_waits_around_a_barrier_lets_others_start),
-SANDBOXED(a_barrier_for_all_meets_one_that_counts_all),
-SANDBOXED(a_difference_of_generic_pointers_leads_to_another_space),
+        SANDBOXED(a_barrier_for_all_meets_one_that_counts_all),
+        SANDBOXED(a_difference_of_generic_pointers_leads_to_another_space),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
