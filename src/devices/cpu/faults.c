@@ -12,6 +12,7 @@ static const int caught_signals[] = {SIGSEGV, SIGBUS};
 static struct {
     pthread_mutex_t lock;
     size_t launches;
+    bool stays; /* ours is left in place, since the host has none */
     struct sigaction host_actions[CW_COUNT_OF(caught_signals)];
 } handlers = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -52,28 +53,44 @@ static void handle_fault(int number, siginfo_t *info, void *context)
     pass_to_host(number, info, context);
 }
 
-void cw_cpu_begin_catching(void)
+static bool is_still_in_place(void)
+{
+    struct sigaction found;
+    return handlers.stays && sigaction(SIGSEGV, NULL, &found) == 0 &&
+           found.sa_sigaction == handle_fault;
+}
+
+static void install(void)
 {
     /* Nothing is blocked in the handler, so the jump out of it need not restore the signal mask. */
     struct sigaction ours = {.sa_sigaction = handle_fault,
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
-    pthread_mutex_lock(&handlers.lock);
-    for (size_t i = 0; i < CW_COUNT_OF(caught_signals) && handlers.launches == 0; i++) {
+    handlers.stays = true;
+    for (size_t i = 0; i < CW_COUNT_OF(caught_signals); i++) {
         struct sigaction found;
         if (sigaction(caught_signals[i], &ours, &found) == 0 &&
             found.sa_sigaction != handle_fault) {
             handlers.host_actions[i] = found;
         }
+        handlers.stays &= handlers.host_actions[i].sa_handler == SIG_DFL;
     }
-    handlers.launches++;
+}
+
+/* Changing the handlers takes longer than all the rest of a small launch. */
+void cw_cpu_begin_catching(void)
+{
+    pthread_mutex_lock(&handlers.lock);
+    if (handlers.launches++ == 0 && !is_still_in_place()) {
+        install();
+    }
     pthread_mutex_unlock(&handlers.lock);
 }
 
 void cw_cpu_end_catching(void)
 {
     pthread_mutex_lock(&handlers.lock);
-    handlers.launches--;
-    for (size_t i = 0; i < CW_COUNT_OF(caught_signals) && handlers.launches == 0; i++) {
+    bool restores = --handlers.launches == 0 && !handlers.stays;
+    for (size_t i = 0; i < CW_COUNT_OF(caught_signals) && restores; i++) {
         /* If the host put in a handler meanwhile, that one stays. */
         struct sigaction found;
         if (sigaction(caught_signals[i], &handlers.host_actions[i], &found) == 0 &&

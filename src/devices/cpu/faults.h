@@ -15,7 +15,10 @@ typedef struct {
     volatile uintptr_t address;      /* that faulted */
 } cw_cpu_recovery;
 
-/* The handlers are in place only between these two, which nest and may overlap among threads. */
+/*
+ * Our handlers are in place between these two, which nest and may overlap among threads. If the
+ * host has handlers of its own, it gets them back afterwards.
+ */
 void cw_cpu_begin_catching(void);
 void cw_cpu_end_catching(void);
 

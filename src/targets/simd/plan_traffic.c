@@ -105,21 +105,26 @@ static bool is_hot_run(const cw_plan *plan, const cw_instruction *instruction)
            !plan->values[instruction->id].access->maker;
 }
 
-/* The value that an address is a small constant away from, as far as a short search can tell. */
-static const cw_value *moving_part(const cw_plan *plan, const cw_access_plan *access)
+/* The value that this one is a few elements away from. */
+static const cw_value *without_small_addends(const cw_value *value)
 {
-    const cw_term *term = access->terms;
-    while (term + 1 < access->terms + access->term_count &&
-           cw_shape_is_uniform(cw_shape_of(plan, term->value))) {
-        term++;
-    }
-    const cw_value *value = term->value;
     while (value->op == CW_OP_ADD && cw_is_constant(cw_source(value, 1)) &&
            llabs(cw_sign_extend(cw_source(value, 1)->attributes.immediate, 32)) <
                CW_CACHE_LINE / 4) {
         value = cw_source(value, 0);
     }
     return value;
+}
+
+static bool is_beside(const cw_access_plan *a, const cw_access_plan *b)
+{
+    bool beside = a->term_count == b->term_count &&
+                  (uint64_t)a->constant - (uint64_t)b->constant + CW_CACHE_LINE < 2 * CW_CACHE_LINE;
+    for (uint32_t i = 0; beside && i < a->term_count; i++) {
+        beside =
+            without_small_addends(a->terms[i].value) == without_small_addends(b->terms[i].value);
+    }
+    return beside;
 }
 
 static bool is_covered(const cw_plan *plan, const cw_value_list *chosen, const cw_value *load,
@@ -130,9 +135,8 @@ static bool is_covered(const cw_plan *plan, const cw_value_list *chosen, const c
         const cw_access_plan *other = plan->values[(*earlier)->id].access;
         const trend *a = &trends[cw_source(*earlier, 0)->id];
         const trend *b = &trends[cw_source(load, 0)->id];
-        bool is_beside = moving_part(plan, other) == moving_part(plan, access) &&
-                         llabs(other->constant - access->constant) < CW_CACHE_LINE;
-        if (a->origins == b->origins && a->step == b->step && (other->sweep || is_beside)) {
+        if (a->origins == b->origins && a->step == b->step &&
+            (other->sweep || is_beside(other, access))) {
             return true;
         }
     }

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #if defined(__x86_64__)
@@ -59,6 +60,42 @@ CW_TEST(the_hosts_handler_gets_its_own_faults_and_no_others)
     sigaction(SIGSEGV, &earlier, &afterwards);
     assert_true(afterwards.sa_sigaction == unlock_page);
     munmap((void *)locked_page, 1);
+}
+
+static void exit_with_seven(int number)
+{
+    (void)number;
+    _exit(7);
+}
+
+/* Launches with no handler of the host's, then perhaps with one, and then faults in the host. */
+static int status_of_host_fault(bool adds_handler)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        (void)signal(SIGSEGV, SIG_DFL);
+        (void)signal(SIGBUS, SIG_DFL);
+        bool caught = run_wild_store() == CW_ILLEGAL_ADDRESS;
+        if (adds_handler) {
+            (void)signal(SIGSEGV, exit_with_seven);
+        }
+        if (caught && run_wild_store() == CW_ILLEGAL_ADDRESS) {
+            *(volatile char *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 1;
+        }
+        _exit(1);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    return status;
+}
+
+/* It runs first, so that the child inherits no threads' state. */
+CW_TEST(a_handler_that_stays_does_not_hide_the_hosts_faults)
+{
+    int status = status_of_host_fault(false);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV);
+    status = status_of_host_fault(true);
+    assert_true(WIFEXITED(status) && WEXITSTATUS(status) == 7);
 }
 
 /* The blocks of the calling thread wait for ever, so another has to fault, if there is another. */
@@ -169,6 +206,7 @@ CW_TEST(threads_compile_launch_and_fault_at_once)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SANDBOXED(a_handler_that_stays_does_not_hide_the_hosts_faults),
         SANDBOXED(the_hosts_handler_gets_its_own_faults_and_no_others),
         SANDBOXED(a_fault_on_a_worker_thread_ends_the_launch),
         SANDBOXED(the_hosts_floating_point_mode_is_ignored_and_kept),
