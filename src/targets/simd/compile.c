@@ -81,32 +81,6 @@ static void speculate(cw_plan *plan, cw_function *kernel, const cw_divergence_re
     }
 }
 
-/* What the device needs to know, to choose how to run the code. */
-static void describe(cw_plan *plan)
-{
-    plan->layout.walks_rows = true;
-    CW_EACH (loop, plan->forest.loops) {
-        plan->layout.walks_rows &=
-            plan->is_rare[(*loop)->header->id] || cw_count_turns(plan->function, *loop);
-    }
-    bool has_shared = false;
-    CW_EACH (block, plan->function->blocks) {
-
-        CW_EACH_INSTRUCTION (instruction, *block) {
-            cw_space space = instruction->attributes.space;
-            has_shared |= space == CW_SPACE_SHARED;
-            const cw_access_plan *access = plan->values[instruction->id].access;
-            plan->layout.walks_rows &= !access || access->kind != CW_ACCESS_LANES ||
-                                       space > CW_SPACE_GLOBAL || plan->is_rare[(*block)->id];
-            plan->layout.has_atomics |= instruction->op == CW_OP_ATOMIC && space <= CW_SPACE_GLOBAL;
-        }
-    }
-    /* Where a block's warps are on different rows, walking a row in order means crossing blocks. */
-    plan->layout.joins_blocks =
-        !plan->layout.group_size && !has_shared && !plan->options->is_quick &&
-        cw_thread_count(plan->options) > CW_MAX(plan->options->block[0], CW_WARP_SIZE);
-}
-
 /* Takes a copy of the program as far as a plan for the width that `plan` starts with. */
 static void make_plan(cw_plan *plan, const cw_program *program, const cw_special_limits *limits)
 {
@@ -149,7 +123,7 @@ static void make_plan(cw_plan *plan, const cw_program *program, const cw_special
     cw_plan_homes(plan);
     cw_plan_record(plan);
     cw_plan_pairs(plan);
-    describe(plan);
+    cw_plan_hints(plan);
 }
 
 /* The cost model judges by a plan for whole warps, which may then have to be made again. */

@@ -82,34 +82,43 @@ static void emit_group_function(cw_emitter *self, cw_text *module)
     self->out->code.length = 0;
 }
 
-/* The emitter for one of the two groups in a paired stage. */
-static cw_emitter make_twin(const cw_emitter *self, const cw_stage *stage, uint32_t index)
+/* An emitter with tables of its own, for one of the two groups in paired stages. */
+static cw_emitter make_twin(const cw_emitter *self, const char *scratch_name)
 {
     const cw_plan *plan = self->plan;
     cw_emitter twin = *self;
-    twin.prologue = (cw_text){.arena = plan->arena};
     twin.forms = CW_NEW_ARRAY(plan->arena, cw_forms, plan->function->value_count);
     twin.alignment_checks =
         CW_NEW_ARRAY(plan->arena, cw_alignment_check, plan->function->value_count);
     twin.remembered.count = twin.remembered.capacity = 0;
-    twin.block = stage->barrier->block;
+    twin.scratch_name = scratch_name;
     twin.mask = cw_word(&twin, cw_low_bits(self->width));
     twin.is_full = true;
     twin.is_rare = false;
-    twin.scratch_count = 0;
-    twin.scratch_name = index ? "%second_scratch" : "%scratch";
-    twin.group = cw_llvm_offset(self->out, self->group, (int64_t)index * plan->layout.group_size);
-    twin.first_thread = cw_llvm_binary_constant(self->out, "add nuw nsw", self->first_thread,
-                                                (uint64_t)index * self->width);
     return twin;
 }
 
+static void start_twin(cw_emitter *twin, const cw_emitter *self, const cw_stage *stage,
+                       uint32_t index)
+{
+    cw_forget(twin, 0);
+    twin->prologue = (cw_text){.arena = self->plan->arena};
+    twin->scratch_count = 0;
+    twin->block = stage->barrier->block;
+    twin->group =
+        cw_llvm_offset(self->out, self->group, (int64_t)index * self->plan->layout.group_size);
+    twin->first_thread = cw_llvm_binary_constant(self->out, "add nuw nsw", self->first_thread,
+                                                 (uint64_t)index * self->width);
+}
+
 /* It takes the same arguments as the function for one group, and so does the work of two calls. */
-static void emit_pair_function(cw_emitter *self, const cw_stage *stage, cw_text *module)
+static void emit_pair_function(cw_emitter *self, cw_emitter *twins, const cw_stage *stage,
+                               cw_text *module)
 {
     cw_llvm_writer *out = self->out;
     cw_llvm_begin(out, "start");
-    cw_emitter twins[] = {make_twin(self, stage, 0), make_twin(self, stage, 1)};
+    start_twin(&twins[0], self, stage, 0);
+    start_twin(&twins[1], self, stage, 1);
     cw_add_variable(&twins[0], CW_LLVM_I32, self->misaligned.name);
     const cw_instruction *at = stage->barrier->next;
     for (; at->op != CW_OP_BARRIER; at = at->next) {
@@ -124,6 +133,20 @@ static void emit_pair_function(cw_emitter *self, const cw_stage *stage, cw_text 
     cw_text_format(module, "%s%s  br label %%start\n%s}\n\n", cw_text_string(&twins[0].prologue),
                    cw_text_string(&twins[1].prologue), out->code.data);
     out->code.length = 0;
+}
+
+static void emit_pair_functions(cw_emitter *self, cw_text *module)
+{
+    cw_emitter twins[2] = {0};
+    CW_EACH (stage, self->plan->stages) {
+        if (stage->is_paired && !twins[0].plan) {
+            twins[0] = make_twin(self, "%scratch");
+            twins[1] = make_twin(self, "%second_scratch");
+        }
+        if (stage->is_paired) {
+            emit_pair_function(self, twins, stage, module);
+        }
+    }
 }
 
 void cw_emit_module(const cw_plan *plan, cw_text *llvm)
@@ -151,11 +174,7 @@ void cw_emit_module(const cw_plan *plan, cw_text *llvm)
     };
     cw_text_format(llvm, "%s", plan->options->is_quick ? CW_SIMD_QUICK_HEADING : "");
     emit_group_function(&self, llvm);
-    CW_EACH (stage, plan->stages) {
-        if (stage->is_paired) {
-            emit_pair_function(&self, stage, llvm);
-        }
-    }
+    emit_pair_functions(&self, llvm);
     cw_emit_entry_point(&self, llvm);
     uint64_t fields[sizeof plan->layout / sizeof(uint32_t)] = {0};
     for (size_t i = 0; i < CW_COUNT_OF(fields); i++) {

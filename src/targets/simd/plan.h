@@ -130,6 +130,7 @@ void cw_plan_traffic(cw_plan *plan);
 void cw_plan_homes(cw_plan *plan);
 void cw_plan_record(cw_plan *plan);
 void cw_plan_pairs(cw_plan *plan);
+void cw_plan_hints(cw_plan *plan);
 
 /* The value's bit in the layout's masks of pointer parameters, or 0 if it has none. */
 static inline uint32_t cw_pointer_bit(const cw_value *value)
