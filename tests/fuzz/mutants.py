@@ -64,7 +64,7 @@ MUTANTS = [
     Mutant(
         "paired groups share one record",
         SIMD + "emit_module.c",
-        "(int64_t)index * plan->layout.group_size",
+        "(int64_t)index * self->plan->layout.group_size",
         "0",
     ),
     Mutant(
