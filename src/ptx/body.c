@@ -220,6 +220,23 @@ static cw_ptx_operand parse_operand(parser *self, bool is_call)
     return pair;
 }
 
+static cw_ptx_operand parse_video_operand(parser *self)
+{
+    cw_ptx_reader *reader = self->reader;
+    cw_ptx_reader start = *reader;
+    bool has_minus = cw_ptx_accept(reader, "-") && at_name(reader);
+    if (!has_minus) {
+        *reader = start;
+    }
+    cw_ptx_operand operand = parse_scalar(self);
+    operand.has_minus = has_minus;
+    operand.selector = (cw_ptx_word){"", 0};
+    if (reader->token.kind == CW_PTX_TOKEN_DOTTED) {
+        operand.selector = cw_ptx_advance(reader).word;
+    }
+    return operand;
+}
+
 static cw_ptx_instruction *append(parser *self, cw_location location)
 {
     cw_ptx_instruction *instruction = CW_NEW(self->arena, cw_ptx_instruction);
@@ -243,6 +260,17 @@ static void parse_modifiers(parser *self, cw_ptx_instruction *instruction)
     }
 }
 
+/* The operands of an instruction that we lack may have a syntax of their own. */
+static bool has_known_operands(const parser *self, const cw_ptx_instruction *instruction)
+{
+    CW_EACH (modifier, instruction->modifiers) {
+        if (cw_ptx_word_is(modifier->word, "bulk")) {
+            return false;
+        }
+    }
+    return cw_map_get(self->opcodes, instruction->opcode.text, instruction->opcode.length);
+}
+
 static void parse_instruction(parser *self, cw_ptx_token opcode, const cw_ptx_operand *guard)
 {
     cw_ptx_reader *reader = self->reader;
@@ -251,14 +279,17 @@ static void parse_instruction(parser *self, cw_ptx_token opcode, const cw_ptx_op
     instruction->opcode = opcode.word;
     instruction->full_name = opcode.word;
     parse_modifiers(self, instruction);
-    if (!cw_map_get(self->opcodes, opcode.word.text, opcode.word.length)) {
+    if (instruction->modifiers.count <= CW_PTX_MAX_MODIFIERS &&
+        !has_known_operands(self, instruction)) {
         cw_ptx_skip_statement(reader);
         return;
     }
     if (!cw_ptx_at(reader, ";")) {
         bool is_call = cw_ptx_word_is(opcode.word, "call");
+        bool is_video = opcode.word.text[0] == 'v' && !cw_ptx_word_is(opcode.word, "vote");
         do {
-            CW_PUSH(self->arena, instruction->operands, parse_operand(self, is_call));
+            CW_PUSH(self->arena, instruction->operands,
+                    is_video ? parse_video_operand(self) : parse_operand(self, is_call));
         } while (cw_ptx_accept(reader, ","));
     }
     if (instruction->modifiers.count > CW_PTX_MAX_MODIFIERS ||

@@ -20,7 +20,9 @@ typedef CW_ARRAY(cw_ptx_operand) cw_ptx_operand_list;
 
 struct cw_ptx_operand {
     cw_ptx_operand_kind kind;
-    bool is_negated;
+    bool is_negated; /* by a `!` */
+    bool has_minus;  /* this and the selector, such as .b0, are for video instructions */
+    cw_ptx_word selector;
     cw_location location;
     cw_ptx_word name;
     const cw_ptx_symbol *symbol; /* NULL for a label, a special register or an unknown name */

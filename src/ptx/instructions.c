@@ -5,7 +5,8 @@ static const cw_ptx_row *const tables[] = {
     cw_ptx_integer_instructions, cw_ptx_bit_instructions,     cw_ptx_float_instructions,
     cw_ptx_compare_instructions, cw_ptx_convert_instructions, cw_ptx_move_instructions,
     cw_ptx_memory_instructions,  cw_ptx_atomic_instructions,  cw_ptx_collective_instructions,
-    cw_ptx_control_instructions, cw_ptx_half_instructions,
+    cw_ptx_control_instructions, cw_ptx_half_instructions,    cw_ptx_async_instructions,
+    cw_ptx_matrix_instructions,  cw_ptx_video_instructions,
 };
 
 /* The rest of the ISA, so that a misspelling can be told from a gap of ours. */
@@ -13,20 +14,19 @@ static const struct {
     const char *family;
     const char *opcodes;
 } unimplemented[] = {
-    {"matrix instructions", "wmma mma ldmatrix stmatrix movmatrix wgmma tcgen05"},
+    {"the matrix instructions of sm_90 and later", "stmatrix wgmma tcgen05"},
     {"textures and surfaces", "tex tld4 txq istypep suld sust sured suq"},
-    {"asynchronous copies and barriers", "cp mbarrier tensormap"},
+    {"tensor maps", "tensormap"},
     {"clusters", "mapa getctarank clusterlaunchcontrol"},
     {"accesses to the memory of several devices", "multimem"},
-    {"video instructions", "vadd vsub vabsdiff vmin vmax vshl vshr vmad vset "
-                           "vadd2 vsub2 vavrg2 vabsdiff2 vmin2 vmax2 vset2 "
-                           "vadd4 vsub4 vavrg4 vabsdiff4 vmin4 vmax4 vset4"},
+
 };
 
-/* Modifiers that only later architectures have, on opcodes that we do implement. */
+/* Modifiers that we lack, on opcodes that we do implement. Most are for later architectures. */
 static const char unimplemented_modifiers[] =
     "async bulk cluster proxy mbarrier_init tensormap unified sync_restrict::shared::cta "
-    "sync_restrict::shared::cluster";
+    "sync_restrict::shared::cluster expect_tx complete_tx sp sp::ordered_metadata block_scale "
+    "kind::f8f6f4 m16n16 m8n16";
 
 typedef CW_ARRAY(const cw_ptx_row *) row_list;
 

@@ -33,6 +33,9 @@ extern const cw_ptx_row cw_ptx_memory_instructions[];
 extern const cw_ptx_row cw_ptx_atomic_instructions[];
 extern const cw_ptx_row cw_ptx_collective_instructions[];
 extern const cw_ptx_row cw_ptx_control_instructions[];
+extern const cw_ptx_row cw_ptx_async_instructions[];
+extern const cw_ptx_row cw_ptx_matrix_instructions[];
+extern const cw_ptx_row cw_ptx_video_instructions[];
 
 struct cw_ptx_lowering {
     cw_builder *builder;

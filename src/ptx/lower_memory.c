@@ -27,6 +27,20 @@ cw_space cw_ptx_take_space(cw_ptx_lowering *self)
                                                                 : CW_SPACE_LOCAL;
 }
 
+cw_value *cw_ptx_shared_address_at(cw_ptx_lowering *self, uint32_t index)
+{
+    cw_ptx_address address = cw_ptx_address_at(self, index, cw_ptx_take_space(self));
+    if (address.space == CW_SPACE_SHARED) {
+        return address.value;
+    }
+    if (address.space != CW_SPACE_GENERIC) {
+        cw_ptx_fail(self, CW_INVALID_PTX, "its address must be in shared memory");
+        return cw_constant(self->builder, CW_I32, 0);
+    }
+    cw_attributes attributes = {.space = CW_SPACE_SHARED};
+    return cw_build(self->builder, CW_OP_FROM_GENERIC, CW_I32, attributes, 1, &address.value);
+}
+
 bool cw_ptx_take_scope(cw_ptx_lowering *self, cw_scope *scope)
 {
     static const cw_scope scopes[] = {CW_SCOPE_BLOCK, CW_SCOPE_BLOCK, CW_SCOPE_DEVICE,

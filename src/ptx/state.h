@@ -87,6 +87,8 @@ cw_value *cw_ptx_special_register(cw_ptx_lowering *self, cw_ptx_word name);
 
 /* Generic if the instruction names no space. */
 cw_space cw_ptx_take_space(cw_ptx_lowering *self);
+/* Takes the space, and reads an address that must be in shared memory even if it is generic. */
+cw_value *cw_ptx_shared_address_at(cw_ptx_lowering *self, uint32_t index);
 /* Returns whether the instruction names a scope. */
 bool cw_ptx_take_scope(cw_ptx_lowering *self, cw_scope *scope);
 enum { CW_PTX_MAX_ELEMENTS = 8 };

@@ -120,12 +120,33 @@ CW_TEST(special_registers_describe_the_thread)
                 32 + DYNAMIC_SHARED_SIZE);
 }
 
+/* Every lane has the same registers, so each result is c plus copies of one register's terms. */
+CW_TEST(products_of_8_bit_floats_and_rounded_doubles)
+{
+    /* 8 × (1 × 4 + 2 × 1 + 0.5 × 2 − 3 × 1.5) + 1 */
+    const char *bytes =
+        KERNEL("mov.b32 %r1, 0xc4304038; mov.b32 %r2, 0x3e403c44; mov.f32 %f1, 1.0;"
+               "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {%f2, %f3, %f4, %f5},"
+               "{%r1, %r1, %r1, %r1}, {%r2, %r2}, {%f1, %f1, %f1, %f1};"
+               "cvt.rzi.u32.f32 result, %f5;");
+    assert_int_equal(run(bytes, 32)[31], 21);
+    /* Each of the four tiny terms rounds 1 up by a step. */
+    const char *doubles = KERNEL("mov.f64 %fd1, 1e-30; mov.f64 %fd2, 1.0;"
+                                 "mma.sync.aligned.m8n8k4.row.col.rp.f64.f64.f64.f64 {%fd3, %fd4},"
+                                 "{%fd1}, {%fd1}, {%fd2, %fd2}; mov.b64 {result, %r1}, %fd4;");
+    assert_int_equal(run(doubles, 32)[5], 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(shuffles_keep_to_their_segments),  TEST(votes_count_only_the_lanes_that_exist),
-        TEST(matches_reductions_and_elections), TEST(barriers_order_and_reduce),
-        TEST(sums_of_halves_lose_no_update),    TEST(special_registers_describe_the_thread),
+        TEST(shuffles_keep_to_their_segments),
+        TEST(votes_count_only_the_lanes_that_exist),
+        TEST(matches_reductions_and_elections),
+        TEST(barriers_order_and_reduce),
+        TEST(sums_of_halves_lose_no_update),
+        TEST(special_registers_describe_the_thread),
+        TEST(products_of_8_bit_floats_and_rounded_doubles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

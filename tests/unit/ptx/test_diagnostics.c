@@ -113,13 +113,40 @@ CW_TEST(malformed_instructions)
     expect_refusals(rows, CW_COUNT_OF(rows), CW_INVALID_PTX);
 }
 
+CW_TEST(mistakes_in_matrix_video_and_asynchronous_instructions)
+{
+    static const mistake rows[] = {
+        {KERNEL("`mma.sync.aligned.m16n8k16.row.col.f32.f16.bf16.f32;"),
+         "does not take such elements"},
+        {KERNEL("`mma.sync.aligned.m16n8k16.col.row.f32.f16.f16.f32;"), "must be .row.col"},
+        {KERNEL("`wmma.load.a.sync.aligned.row.f16 {%r1}, [%rd1];"), "it needs a shape"},
+        {KERNEL("`wmma.load.a.sync.aligned.col.m8n8k32.s4 {%r1}, [%rd1];"), "A is .row"},
+        {KERNEL("wmma.load.a.sync.aligned.row.m16n16k16.f16 `{%r1, %r2}, [%rd1];"),
+         "a vector of 8"},
+        {KERNEL("`ldmatrix.sync.aligned.m8n8.x1.global.b16 {%r1}, [%rd1];"), "in shared memory"},
+        {KERNEL("`cp.async.cg.shared.global [%r1], [%rd1], 8;"), "the size must be 16"},
+        {KERNEL("`mbarrier.init.shared.b64 [%r1], 0;"), "the count must be from 1"},
+        {KERNEL("vadd4.u32.u32.u32 %r1, `%r2.b3218, %r3, %r4;"), "'.b3218' is not a choice"},
+        {KERNEL("vadd2.u32.u32.u32 `%r1.h01, %r2, %r3, %r4;"), "'.h01' is not a choice"},
+        {KERNEL("vadd.u32.u32.u32 %r1, `%r2.h2, %r3;"), "'.h2' names no byte or half"},
+        {KERNEL("vadd.u32.u32.u32 %r1, -`%r2, %r3;"), "cannot be negated"},
+        {KERNEL("`vmad.s32.s32.s32 %r1, -%r2, %r3, -%r4;"), "only one of"},
+    };
+    expect_refusals(rows, CW_COUNT_OF(rows), CW_INVALID_PTX);
+}
+
 CW_TEST(what_is_not_implemented_is_named)
 {
     static const mistake rows[] = {
         {KERNEL("`tex.2d.v4.f32.f32 {%f1, %f2, %f3, %f4}, [%rd1, {%f1, %f2}];"),
          "tex.2d.v4.f32.f32: textures"},
-        {KERNEL("`vadd4.u32.u32.u32 %r1.b0, %r2.b3210, %r3, %r4;"), "vadd4.u32.u32.u32: video"},
-        {KERNEL("`cp.async.wait_all;"), "cp.async.wait_all: asynchronous"},
+        {KERNEL("`wgmma.fence.sync.aligned;"), "wgmma.fence.sync.aligned: the matrix"},
+        {KERNEL("`cp.async.bulk.prefetch.tensor.1d.L2.global [%rd1, {%r1}];"),
+         ".bulk is not implemented"},
+        {KERNEL("`mbarrier.arrive.expect_tx.b64 _, [%rd1], 16;"), ".expect_tx is not implemented"},
+        {KERNEL("`mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32;"),
+         ".sp is not implemented"},
+        {KERNEL("`mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32;"), ".m8n8k4 is not implemented"},
         {KERNEL("`barrier.cluster.arrive;"), ".cluster is not implemented"},
         {KERNEL("`fence.proxy.alias;"), ".proxy is not implemented"},
         {MODULE(".extern .func __cudaCDP2Free();", "call `__cudaCDP2Free;"), "'__cudaCDP2Free'"},
@@ -166,6 +193,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(malformed_modules),
         TEST(malformed_instructions),
+        TEST(mistakes_in_matrix_video_and_asynchronous_instructions),
         TEST(what_is_not_implemented_is_named),
         TEST(a_bad_body_spoils_only_the_kernels_that_reach_it),
         TEST(deep_nesting_is_refused),

@@ -170,9 +170,9 @@ CW_TEST(a_pointer_made_by_one_kernel_works_in_another)
     assert_int_equal(*(uint32_t *)launch.buffer, 6);
 }
 
-#define CALL_THROUGH_POINTER(target)                                                           \
-    MODULE(TWICE_AND_NEXT ".func (.reg .b32 r) odd(.reg .b32 a) { vadd.u32.u32.u32 r, a, a; }" \
-                          ".global .u64 table[] = {twice, odd};",                              \
+#define CALL_THROUGH_POINTER(target)                                                      \
+    MODULE(TWICE_AND_NEXT ".func (.reg .b32 r) odd(.reg .b32 a) { getctarank.u32 r, a; }" \
+                          ".global .u64 table[] = {twice, odd};",                         \
            PROTOTYPE "mov.u64 %rd1, " target "; call (result), %rd1, (5), shape;")
 
 CW_TEST(a_target_that_cannot_be_lowered_fails_only_if_called)
