@@ -76,6 +76,11 @@ cw_value *cw_leaf(cw_builder *builder, cw_op op, cw_type type, uint64_t immediat
     return cw_build(builder, op, type, (cw_attributes){.immediate = immediate}, 0, NULL);
 }
 
+cw_value *cw_this_lane(cw_builder *builder)
+{
+    return cw_leaf(builder, CW_OP_SPECIAL, CW_I32, CW_SPECIAL_LANE);
+}
+
 cw_value *cw_constant(cw_builder *builder, cw_type type, uint64_t bits)
 {
     return cw_leaf(builder, CW_OP_CONSTANT, type, bits & cw_low_bits(cw_type_bits(type)));

@@ -35,6 +35,7 @@ cw_value *cw_ternary(cw_builder *builder, cw_op op, cw_value *a, cw_value *b, cw
 cw_value *cw_binary_constant(cw_builder *builder, cw_op op, cw_value *a, uint64_t bits);
 /* An operation with no source, such as `special`, `variable` or `frame`. */
 cw_value *cw_leaf(cw_builder *builder, cw_op op, cw_type type, uint64_t immediate);
+cw_value *cw_this_lane(cw_builder *builder);
 
 /* Bits beyond the type's width are dropped. */
 cw_value *cw_constant(cw_builder *builder, cw_type type, uint64_t bits);

@@ -42,19 +42,14 @@ static unsigned tile_number(const cw_ptx_fragment *fragment, unsigned down, unsi
                                              : across * tiles_down(fragment) + down;
 }
 
-static cw_value *this_lane(cw_builder *builder)
-{
-    return cw_leaf(builder, CW_OP_SPECIAL, CW_I32, CW_SPECIAL_LANE);
-}
-
 static cw_value *row_in_tile(cw_builder *builder)
 {
-    return cw_binary_constant(builder, CW_OP_SHR_U, this_lane(builder), 2);
+    return cw_binary_constant(builder, CW_OP_SHR_U, cw_this_lane(builder), 2);
 }
 
 static cw_value *run_in_row(cw_builder *builder)
 {
-    return cw_binary_constant(builder, CW_OP_AND, this_lane(builder), CW_PTX_ROW_LANES - 1);
+    return cw_binary_constant(builder, CW_OP_AND, cw_this_lane(builder), CW_PTX_ROW_LANES - 1);
 }
 
 static cw_value *scale_and_add(cw_builder *builder, cw_value *value, unsigned scale, unsigned term)

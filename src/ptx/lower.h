@@ -58,6 +58,8 @@ bool cw_ptx_take(cw_ptx_lowering *self, const char *modifier);
 int cw_ptx_take_one_of(cw_ptx_lowering *self, const char *choices);
 /* The same, but fails and returns 0 if there is none. */
 int cw_ptx_require_one_of(cw_ptx_lowering *self, const char *choices);
+/* To nearest, if the instruction names no mode and none is required. */
+cw_rounding cw_ptx_take_rounding(cw_ptx_lowering *self, bool required);
 /* Takes the next type. If it is missing or not allowed, fails and returns one that is allowed. */
 cw_ptx_type cw_ptx_take_type(cw_ptx_lowering *self, cw_ptx_type allowed);
 /* The type that cw_ptx_take_type() would take, or 0. */

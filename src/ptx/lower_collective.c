@@ -65,11 +65,6 @@ static void lower_barrier(cw_ptx_lowering *self)
     cw_binary(self->builder, kind == SYNC ? CW_OP_BARRIER : CW_OP_BARRIER_ARRIVE, number, threads);
 }
 
-static cw_value *this_lane(cw_builder *builder)
-{
-    return cw_leaf(builder, CW_OP_SPECIAL, CW_I32, CW_SPECIAL_LANE);
-}
-
 static cw_value *active_lanes(cw_builder *builder)
 {
     return cw_leaf(builder, CW_OP_ACTIVE_LANES, CW_I32, 0);
@@ -103,7 +98,7 @@ static void lower_shuffle(cw_ptx_lowering *self)
     cw_value *control = word_at(self, 3);
     cw_value *mask = optional_mask(self, 4);
 
-    cw_value *lane = this_lane(builder);
+    cw_value *lane = cw_this_lane(builder);
     cw_value *segment = lane_bits(builder, cw_binary_constant(builder, CW_OP_SHR_U, control, 8));
     cw_value *within = cw_binary_constant(builder, CW_OP_XOR, segment, CW_WARP_SIZE - 1);
     cw_value *first = cw_binary(builder, CW_OP_AND, lane, segment);
@@ -198,7 +193,7 @@ static void lower_elect(cw_ptx_lowering *self)
         cw_unary(builder, CW_OP_REVERSE_BITS, peers(builder, required_mask(self, 1)));
     cw_value *leader = cw_unary(builder, CW_OP_LEADING_ZEROS, reversed);
     cw_ptx_result(self, leader);
-    cw_ptx_second_result(self, cw_binary(builder, CW_OP_EQ, leader, this_lane(builder)));
+    cw_ptx_second_result(self, cw_binary(builder, CW_OP_EQ, leader, cw_this_lane(builder)));
 }
 
 const cw_ptx_row cw_ptx_collective_instructions[] = {

@@ -87,7 +87,7 @@ static bool take_flush(cw_ptx_lowering *self)
     return take_for(self, CW_PTX_F32 | CW_PTX_F32X2 | F16_TYPES, "ftz");
 }
 
-static cw_rounding take_rounding(cw_ptx_lowering *self, bool required)
+cw_rounding cw_ptx_take_rounding(cw_ptx_lowering *self, bool required)
 {
     /* In the order of cw_rounding. */
     const char *choices = self->type & CW_PTX_HALVES ? "rn" : "rn rz rm rp";
@@ -113,7 +113,7 @@ static void lower_arithmetic(cw_ptx_lowering *self)
     bool is_fma = self->variant == CW_OP_FMA;
     float_operation operation = {
         .compute = compute_op, .source_count = is_fma ? 3 : 2, .op = (cw_op)self->variant};
-    operation.rounding = take_rounding(self, is_fma);
+    operation.rounding = cw_ptx_take_rounding(self, is_fma);
     if (self->type == CW_PTX_F32 && operation.op != CW_OP_FMUL && cw_ptx_next_type(self)) {
         operation.mixed_type = cw_ptx_take_type(self, CW_PTX_F16 | CW_PTX_BF16);
     } else {
@@ -138,7 +138,7 @@ static void lower_div(cw_ptx_lowering *self)
     if (take_for(self, CW_PTX_F32, "approx")) {
         operation.compute = compute_approximate_div;
     } else if (!take_for(self, CW_PTX_F32, "full")) {
-        operation.rounding = take_rounding(self, true);
+        operation.rounding = cw_ptx_take_rounding(self, true);
     }
     apply(self, &operation);
 }
@@ -193,7 +193,7 @@ static void lower_sqrt(cw_ptx_lowering *self)
     }
     float_operation operation = {
         .compute = compute_op, .source_count = 1, .op = CW_OP_FSQRT, .flush = take_flush(self)};
-    operation.rounding = take_rounding(self, true);
+    operation.rounding = cw_ptx_take_rounding(self, true);
     apply(self, &operation);
 }
 
@@ -213,7 +213,7 @@ static void lower_rcp(cw_ptx_lowering *self)
     }
     float_operation operation = {
         .compute = compute_rcp, .source_count = 1, .flush = take_flush(self)};
-    operation.rounding = take_rounding(self, true);
+    operation.rounding = cw_ptx_take_rounding(self, true);
     apply(self, &operation);
 }
 

@@ -156,14 +156,13 @@ static void synchronise(cw_builder *builder)
 
 static cw_ptx_product_mode take_mode(cw_ptx_lowering *self, element_kind factor)
 {
-    static const cw_rounding roundings[] = {CW_ROUND_NEAREST, CW_ROUND_NEAREST, CW_ROUND_ZERO,
-                                            CW_ROUND_DOWN, CW_ROUND_UP};
+
     cw_ptx_product_mode mode = {.rounding = CW_ROUND_NEAREST};
     if (factor == B1) {
         mode.on_bits = cw_ptx_require_one_of(self, "and xor") ? CW_OP_XOR : CW_OP_AND;
         cw_ptx_require_one_of(self, "popc");
     } else if (factor == F64) {
-        mode.rounding = roundings[cw_ptx_take_one_of(self, "rn rz rm rp") + 1];
+        mode.rounding = cw_ptx_take_rounding(self, false);
     } else if (!elements[factor].float_type) {
         mode.saturates = cw_ptx_take(self, "satfinite");
     }
