@@ -148,6 +148,15 @@ install_conda_package() {
     "$venv/bin/python" scripts/conda_install.py "$1" "$2"
 }
 
+need_nvcc_12() {
+    once cuda12 12.9.86 install_nvcc_12
+}
+
+install_nvcc_12() {
+    say "nvcc 12 comes under NVIDIA's licence"
+    install_conda_package "$deps/cuda12" cuda-nvcc-impl=12.9.86
+}
+
 need_pocl() {
     once pocl 7.1 install_conda_package "$deps/pocl" pocl-cpu=7.1
 }

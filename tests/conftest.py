@@ -41,6 +41,11 @@ def cuda_home() -> Path:
 
 
 @pytest.fixture(scope="session")
+def cuda_12_home() -> Path:
+    return support.ROOT / ".deps/cuda12"
+
+
+@pytest.fixture(scope="session")
 def build_cuda() -> Callable[..., Path]:
     return support.build_cuda
 

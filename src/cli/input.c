@@ -25,7 +25,9 @@ static cw_status load(cw_arena *arena, const cw_options *options, cw_file *file,
                       unsigned *architecture, cw_diagnostic *diagnostic)
 {
     cw_words flags = options->nvcc_flags;
-    *architecture = CW_DEFAULT_ARCHITECTURE;
+    const cw_architecture *reported = NULL;
+    CW_TRY(cw_chosen_architecture(&reported, diagnostic));
+    *architecture = reported->number;
     if (options->architecture) {
         const char *digits = NULL;
         CW_TRY(parse_architecture(options->architecture, &digits, architecture, diagnostic));
@@ -97,11 +99,13 @@ cw_status cw_visit_modules(cw_arena *arena, const cw_options *options, cw_module
 
 cw_status cw_check_for_ptx(cw_arena *arena, cw_image_groups groups, cw_diagnostic *diagnostic)
 {
+    const cw_architecture *reported = NULL;
+    CW_TRY(cw_chosen_architecture(&reported, diagnostic));
     cw_status status = CW_OK;
     CW_EACH (group, groups) {
         CW_EACH (image, *group) {
             cw_ptx_text ptx;
-            status = cw_image_extract_ptx(arena, *image, CW_DEFAULT_ARCHITECTURE, &ptx, diagnostic);
+            status = cw_image_extract_ptx(arena, *image, reported->number, &ptx, diagnostic);
             if (status != CW_NO_PTX) {
                 return status;
             }

@@ -54,8 +54,8 @@ cw_linkage cw_find_linkage(cw_file program)
     if (mentions(imports, "libptxrt.so")) {
         return CW_LINKAGE_CROSSWARP;
     }
-    if (mentions(imports, "libcudart.so.13")) {
-        return CW_LINKAGE_CUDA_13;
+    if (mentions(imports, "libcudart.so.13") || mentions(imports, "libcudart.so.12")) {
+        return CW_LINKAGE_CUDA;
     }
     if (mentions(imports, "libcudart.so.1")) {
         return CW_LINKAGE_OLDER_CUDA;

@@ -7,7 +7,7 @@
 typedef enum {
     CW_LINKAGE_UNKNOWN, /* a script, or a program that may load CUDA code later */
     CW_LINKAGE_CROSSWARP,
-    CW_LINKAGE_CUDA_13,
+    CW_LINKAGE_CUDA, /* 12 or 13 */
     CW_LINKAGE_OLDER_CUDA,
     CW_LINKAGE_STATIC_CUDA,
 } cw_linkage;

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/cache.h"
-#include "base/paths.h"
 #include "base/process.h"
 #include "cli/cli.h"
+#include "cli/environment.h"
 #include "cli/input.h"
 #include "cli/linkage.h"
 #include "devices/device.h"
@@ -23,55 +23,6 @@ static cw_status choose_device(const char *option, cw_diagnostic *diagnostic)
         return cw_fail_errno(diagnostic, "set", "CROSSWARP_DEVICE");
     }
     return CW_OK;
-}
-
-static cw_status add_to_list(cw_arena *arena, const char *variable, const char *item, bool first,
-                             cw_diagnostic *diagnostic)
-{
-    const char *rest = getenv(variable);
-    if (rest && rest[0]) {
-        item = cw_arena_format(arena, "%s:%s", first ? item : rest, first ? rest : item);
-    }
-    return setenv(variable, item, true) == 0 ? CW_OK : cw_fail_errno(diagnostic, "set", variable);
-}
-
-/* The folder of our libraries, by a name that has none of the loader's separators in it. */
-static cw_status find_libraries(char *folder, cw_diagnostic *diagnostic)
-{
-    if (!cw_install_path(folder, PATH_MAX, "lib/" CW_DROP_IN_RUNTIME)) {
-        return cw_fail(diagnostic, CW_NOT_FOUND, CW_NOWHERE, "'%s' is missing; run './dev build'",
-                       folder);
-    }
-    folder[strlen(folder) - strlen("/" CW_DROP_IN_RUNTIME)] = '\0';
-    if (!strpbrk(folder, " :;$")) {
-        return CW_OK;
-    }
-    /* This stays open in the program, where its children can reach it too. */
-    int descriptor = open(folder, O_PATH | O_DIRECTORY);
-    if (descriptor < 0) {
-        return cw_fail_errno(diagnostic, "open", folder);
-    }
-    cw_path_format(folder, "/proc/%d/fd/%d", (int)getpid(), descriptor);
-    return CW_OK;
-}
-
-static cw_status redirect_libraries(cw_arena *arena, cw_linkage linkage, cw_diagnostic *diagnostic)
-{
-    char folder[PATH_MAX];
-    CW_TRY(find_libraries(folder, diagnostic));
-    const char *search_path = cw_arena_format(arena, "%s/crosswarp:%s", folder, folder);
-    CW_TRY(add_to_list(arena, "LD_LIBRARY_PATH", search_path, true, diagnostic));
-    if (linkage == CW_LINKAGE_CROSSWARP) {
-        return CW_OK;
-    }
-    /* AddressSanitizer refuses to follow a preloaded library, though ours hides nothing of its. */
-    CW_TRY(add_to_list(arena, "ASAN_OPTIONS", "verify_asan_link_order=0", true, diagnostic));
-    /*
-     * An RPATH outranks LD_LIBRARY_PATH, but the loader does not search at all for a name that is
-     * already loaded.
-     */
-    const char *runtime = cw_arena_format(arena, "%s/" CW_DROP_IN_RUNTIME, folder);
-    return add_to_list(arena, "LD_PRELOAD", runtime, false, diagnostic);
 }
 
 /* Any other fault of the device code is the runtime's to report, if the program comes to use it. */
@@ -96,11 +47,12 @@ static cw_status check_program(cw_arena *arena, cw_image program, cw_linkage lin
                        "link it again with nvcc -cudart=shared (in CMake, "
                        "-DCMAKE_CUDA_RUNTIME_LIBRARY=Shared), or build it with 'crosswarp cc'");
     case CW_LINKAGE_OLDER_CUDA:
-        return cw_fail(diagnostic, CW_UNSUPPORTED, place,
-                       "the program needs a CUDA runtime other than version 13; build it again "
-                       "with 'crosswarp cc', or with nvcc 13 and -cudart=shared");
+        return cw_fail(
+            diagnostic, CW_UNSUPPORTED, place,
+            "the program needs a CUDA runtime other than version 12 or 13; build it again "
+            "with 'crosswarp cc', or with nvcc 13 and -cudart=shared");
     case CW_LINKAGE_CROSSWARP:
-    case CW_LINKAGE_CUDA_13: return check_for_ptx(arena, program, diagnostic);
+    case CW_LINKAGE_CUDA: return check_for_ptx(arena, program, diagnostic);
     case CW_LINKAGE_UNKNOWN: break;
     }
     return CW_OK;
@@ -147,7 +99,8 @@ static cw_status run_program(cw_arena *arena, const cw_options *options, cw_diag
     cw_file_release(&file);
     CW_TRY(status);
 
-    CW_TRY(redirect_libraries(arena, linkage, diagnostic));
+    CW_TRY(cw_redirect_libraries(arena, linkage, diagnostic));
+    CW_TRY(linkage == CW_LINKAGE_UNKNOWN ? cw_prepare_for_builds(arena, diagnostic) : CW_OK);
     execv(path, program_arguments(arena, options->file, options));
     return cw_fail_errno(diagnostic, "run", options->file);
 }
@@ -186,6 +139,7 @@ const cw_cli_command cw_run_command = {
             "\n"
             "A .cu file is built once, and again when it or a file that it uses changes.\n"
             "A program must hold PTX, and be linked with -cudart=shared or to libptxrt.\n"
+            "A build tool, such as make or cmake, gets the settings that give it such programs.\n"
             "What follows the file belongs to the program, and the exit status is the program's.\n"
             "\n"
             "  --device DEVICE   cpu (the default) or vm, the slow reference interpreter\n"

@@ -11,9 +11,16 @@ enum {
     CW_MAX_LOCAL_SIZE = 512 << 10,
 };
 
+enum { CW_MAX_FUSED = 16 };
+
 typedef struct {
     uint32_t x, y, z;
 } cw_dim3;
+
+static inline uint64_t cw_volume(cw_dim3 shape)
+{
+    return (uint64_t)shape.x * shape.y * shape.z;
+}
 
 /* A thread's call to `service`. On cpu and vm, generic addresses are host addresses. */
 typedef struct {
@@ -77,6 +84,12 @@ typedef struct {
      */
     cw_status (*launch)(cw_device_kernel *kernel, const cw_launch *launch,
                         cw_diagnostic *diagnostic);
+    /*
+     * May be NULL. Runs launches that have the same grid, where a block need wait only for the
+     * blocks of the earlier launches that have its index. A failure sets `culprit`.
+     */
+    cw_status (*launch_fused)(cw_device_kernel *const *kernels, const cw_launch *launches,
+                              uint32_t count, uint32_t *culprit, cw_diagnostic *diagnostic);
 } cw_device;
 
 extern const cw_device cw_cpu_device;

@@ -3,6 +3,7 @@
 #define CW_IR_H
 
 #include "ir/builder.h"
+#include "ir/device_calls.h"
 #include "ir/edit.h"
 #include "ir/flow.h"
 #include "ir/program.h"

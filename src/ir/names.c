@@ -74,10 +74,9 @@ static const char *const specials[CW_SPECIAL_COUNT] = {
 };
 
 static const char *const services[] = {
-    [CW_SERVICE_PRINTF] = "printf",
-    [CW_SERVICE_ASSERT] = "assert",
-    [CW_SERVICE_MALLOC] = "malloc",
-    [CW_SERVICE_FREE] = "free",
+    [CW_SERVICE_PRINTF] = "printf",   [CW_SERVICE_ASSERT] = "assert",
+    [CW_SERVICE_MALLOC] = "malloc",   [CW_SERVICE_FREE] = "free",
+    [CW_SERVICE_RUNTIME] = "runtime",
 };
 
 static const char *const traps[] = {

@@ -95,10 +95,11 @@ typedef enum {
 
 /* What `service` asks of the runtime. Arguments and results are i64; pointers are generic. */
 typedef enum {
-    CW_SERVICE_PRINTF, /* format, packed arguments */
-    CW_SERVICE_ASSERT, /* message, file, line, function; ends the launch */
-    CW_SERVICE_MALLOC, /* size */
-    CW_SERVICE_FREE,   /* address */
+    CW_SERVICE_PRINTF,  /* format, packed arguments */
+    CW_SERVICE_ASSERT,  /* message, file, line, function; ends the launch */
+    CW_SERVICE_MALLOC,  /* size */
+    CW_SERVICE_FREE,    /* address */
+    CW_SERVICE_RUNTIME, /* a cw_device_call, its array of cw_device_argument */
 } cw_service;
 
 /* Why `trap` ends the launch. */

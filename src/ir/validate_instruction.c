@@ -193,7 +193,8 @@ static bool is_valid_service(const cw_instruction *instruction)
     static const uint8_t argument_counts[] = {[CW_SERVICE_PRINTF] = 2,
                                               [CW_SERVICE_ASSERT] = 4,
                                               [CW_SERVICE_MALLOC] = 1,
-                                              [CW_SERVICE_FREE] = 1};
+                                              [CW_SERVICE_FREE] = 1,
+                                              [CW_SERVICE_RUNTIME] = 2};
     return instruction->sources.count == argument_counts[instruction->attributes.immediate];
 }
 

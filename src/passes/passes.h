@@ -6,6 +6,7 @@
 #include "passes/bounds.h"
 #include "passes/evaluate.h"
 #include "passes/expand.h"
+#include "passes/footprint.h"
 #include "passes/loops.h"
 
 /*

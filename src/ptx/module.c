@@ -3,7 +3,12 @@
 
 #include <fenv.h>
 
-enum { MAX_PARAMETER_SIZE = 32764 };
+enum {
+    MAX_PARAMETER_SIZE = 32764,
+    /* An address must be even: C++ marks a pointer to a virtual member with the lowest bit. */
+    ADDRESS_STEP = 16,
+    KERNEL_MARK = 8,
+};
 
 cw_status cw_ptx_guard(cw_status (*work)(void *context, cw_diagnostic *diagnostic), void *context,
                        cw_diagnostic *diagnostic)
@@ -47,8 +52,8 @@ const cw_ptx_symbol *cw_ptx_find_symbol(const cw_ptx_unit *unit, cw_ptx_word nam
 
 uint64_t cw_ptx_function_address(const cw_ptx_symbol *function)
 {
-    /* It must be even: C++ marks a pointer to a virtual member with the lowest bit. */
-    return (function->number + UINT64_C(1)) * 16 + (function->kind == CW_PTX_SYMBOL_KERNEL ? 8 : 0);
+    return (function->number + UINT64_C(1)) * ADDRESS_STEP +
+           (function->kind == CW_PTX_SYMBOL_KERNEL ? KERNEL_MARK : 0);
 }
 
 static cw_status export_symbol(cw_ptx_module *module, cw_ptx_symbol *symbol,
@@ -290,4 +295,10 @@ const cw_ptx_kernel *cw_ptx_find_kernel(const cw_ptx_module *module, const char 
 {
     const cw_ptx_symbol *symbol = find_name(module, name, CW_PTX_SYMBOL_KERNEL);
     return symbol ? &module->kernels.items[symbol->number] : NULL;
+}
+
+bool cw_ptx_find_kernel_at(const cw_ptx_module *module, uint64_t address, size_t *index)
+{
+    *index = (address / ADDRESS_STEP) - 1;
+    return address % ADDRESS_STEP == KERNEL_MARK && *index < module->kernels.count;
 }

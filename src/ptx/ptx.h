@@ -46,6 +46,16 @@ typedef CW_ARRAY(cw_image_list) cw_image_groups;
 cw_status cw_images_of_file(cw_arena *arena, cw_image file, cw_image_groups *groups,
                             cw_diagnostic *diagnostic);
 
+/*
+ * Adds a copy of each PTX text in anything that a program can load: what cw_images_of_file() takes,
+ * a wrapper, or a joined image. This and the next rely on the caller's cw_arena_guard().
+ */
+cw_status cw_image_copy_ptx(cw_arena *arena, cw_image image, unsigned architecture,
+                            cw_image_list *texts, cw_diagnostic *diagnostic);
+/* One image that holds the texts, and marks its own end. Programs may store it, so it has a
+ * version. */
+cw_image cw_image_join(cw_arena *arena, cw_image_list texts);
+
 /* One or more images, indexed and linked. It never changes, so threads may share it. */
 typedef struct cw_ptx_module cw_ptx_module;
 
@@ -84,6 +94,8 @@ typedef struct {
 size_t cw_ptx_kernel_count(const cw_ptx_module *module);
 const cw_ptx_kernel *cw_ptx_kernel_at(const cw_ptx_module *module, size_t index);
 const cw_ptx_kernel *cw_ptx_find_kernel(const cw_ptx_module *module, const char *name);
+/* By the address that device code has for it. */
+bool cw_ptx_find_kernel_at(const cw_ptx_module *module, uint64_t address, size_t *index);
 
 /* Parses the kernel and all that it can call, and builds valid SSA form in the arena. */
 cw_status cw_ptx_lower(const cw_ptx_module *module, const cw_ptx_kernel *kernel, cw_arena *arena,

@@ -6,6 +6,7 @@
 
 typedef struct call {
     cw_configuration configuration;
+    cw_stream stream;
     char *parameters;
     size_t size;
     struct call *outer;
@@ -13,24 +14,25 @@ typedef struct call {
 
 static _Thread_local call *innermost;
 
-cw_error cw_call_push(const cw_configuration *configuration)
+cw_error cw_call_push(const cw_configuration *configuration, cw_stream stream)
 {
     call *fresh = malloc(sizeof *fresh);
     if (!fresh) {
         return CW_ERROR_OUT_OF_MEMORY;
     }
-    *fresh = (call){.configuration = *configuration, .outer = innermost};
+    *fresh = (call){.configuration = *configuration, .stream = stream, .outer = innermost};
     innermost = fresh;
     return CW_SUCCESS;
 }
 
-cw_error cw_call_pop(cw_configuration *configuration)
+cw_error cw_call_pop(cw_configuration *configuration, cw_stream *stream)
 {
     call *top = innermost;
     if (!top) {
         return CW_ERROR_MISSING_CONFIGURATION;
     }
     *configuration = top->configuration;
+    *stream = top->stream;
     innermost = top->outer;
     free(top->parameters);
     free(top);
@@ -68,12 +70,11 @@ cw_error cw_call_launch(const void *symbol, cw_stream default_stream)
     if (!top) {
         return CW_ERROR_MISSING_CONFIGURATION;
     }
-    if (!top->configuration.stream) {
-        top->configuration.stream = default_stream;
-    }
-    cw_error error =
-        cw_kernel_launch_packed(symbol, &top->configuration, top->parameters, top->size);
-    cw_configuration finished;
-    cw_call_pop(&finished);
+    cw_operation launch = {CW_OPERATION_KERNEL,
+                           .kernel = {symbol, top->configuration, .packed = top->parameters,
+                                      .packed_size = top->size}};
+    cw_stream stream = top->stream ? top->stream : default_stream;
+    cw_error error = cw_operation_submit(&launch, stream);
+    cw_call_pop(&launch.kernel.configuration, &stream);
     return error;
 }

@@ -1,19 +1,14 @@
-/* Start, reset and exit. */
+/* Contexts: their lives, their settings, and each thread's stack of them. */
 #include "runtime/context.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "devices/host.h"
-#include "runtime/allocations.h"
-#include "runtime/modules.h"
-#include "runtime/output.h"
+#include "runtime/graphs/capture.h"
+#include "runtime/memory/allocations.h"
+#include "runtime/modules/modules.h"
 #include "runtime/streams.h"
-
-/* Exit ends a GPU's kernels, so one that never finishes must not keep the process alive. */
-enum { EXIT_PATIENCE_SECONDS = 2 };
 
 static const uint64_t default_settings[CW_SETTING_COUNT] = {
     [CW_SETTING_STACK_SIZE] = 1 << 10,    [CW_SETTING_OUTPUT_SIZE] = 1 << 20,
@@ -21,110 +16,236 @@ static const uint64_t default_settings[CW_SETTING_COUNT] = {
     [CW_SETTING_PENDING_LAUNCHES] = 2048, [CW_SETTING_SYNCHRONISATION_DEPTH] = 2,
 };
 
-static struct {
-    pthread_once_t once;
-    cw_error start_error;
-    const cw_device *device;
-    bool forked;
-    _Atomic(const void *) owner;
-    _Atomic uint64_t settings[CW_SETTING_COUNT];
-    atomic_bool exiting;
-    atomic_bool work_abandoned;
-} context = {.once = PTHREAD_ONCE_INIT};
+typedef struct stacked {
+    cw_context *context;
+    struct stacked *next;
+} stacked;
 
-static void reset_settings(void)
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static cw_context primaries[CW_MAX_DEVICES];
+static _Atomic(cw_context *) created;
+
+static _Thread_local cw_context *current;
+static _Thread_local stacked *below_current;
+
+static void reset_settings(cw_context *context)
 {
     for (size_t i = 0; i < CW_SETTING_COUNT; i++) {
-        context.settings[i] = default_settings[i];
+        context->settings[i] = default_settings[i];
+    }
+    context->peers = 0;
+}
+
+static void initialise(cw_context *context, int device)
+{
+    static _Atomic uint64_t last_id;
+    context->device = device;
+    context->id = ++last_id;
+    cw_queue_initialise(&context->legacy, context, (cw_stream_options){0});
+
+    reset_settings(context);
+}
+
+void cw_contexts_start(void)
+{
+    for (int device = 0; device < CW_MAX_DEVICES; device++) {
+        initialise(&primaries[device], device);
     }
 }
 
-bool cw_runtime_claim(const void *owner)
+cw_context *cw_primary_context(int device)
 {
-    const void *none = NULL;
-    return atomic_compare_exchange_strong(&context.owner, &none, owner);
+    return &primaries[device];
 }
 
-/* The static library's copy hides its symbols, so both copies ask the shared one. */
-static bool is_only_runtime(void)
+static bool is_primary(const cw_context *context)
 {
-    bool (*claim)(const void *) = (bool (*)(const void *))dlsym(RTLD_DEFAULT, "cw_runtime_claim");
-    return !claim || claim(&context);
+    return (uintptr_t)context - (uintptr_t)primaries < sizeof primaries &&
+           ((uintptr_t)context - (uintptr_t)primaries) % sizeof *primaries == 0;
 }
 
-static void note_fork(void)
+static cw_error check_known(const cw_context *context)
 {
-    context.forked = true;
-}
-
-/* The child has the runtime's state but none of its threads, so it would wait for ever. */
-static cw_error refuse_child_of_fork(void)
-{
-    static atomic_bool said;
-    if (!atomic_exchange(&said, true)) {
-        (void)fputs("crosswarp: error: a child of fork cannot use CUDA once its parent has; "
-                    "fork before the first CUDA call, or exec\n",
-                    stderr);
+    CW_CHECK(cw_runtime_start());
+    bool is_known = is_primary(context);
+    for (const cw_context *other = created; other && !is_known; other = other->next) {
+        is_known = other == context;
     }
-    return CW_ERROR_INITIALISATION;
+    return is_known ? CW_SUCCESS : CW_ERROR_INVALID_CONTEXT;
 }
 
-static void start(void)
+cw_error cw_context_describe(const cw_context *context, cw_context_description *description)
 {
-    cw_diagnostic diagnostic;
-    reset_settings();
-    (void)pthread_atfork(NULL, NULL, note_fork);
-    if (!is_only_runtime()) {
-        cw_fail(&diagnostic, CW_UNSUPPORTED, CW_NOWHERE,
-                "this process uses both the static and the shared Crosswarp runtime; "
-                "link every part of it with -lptxrt");
-        cw_report(&diagnostic);
-        context.start_error = CW_ERROR_INITIALISATION;
-    } else if (cw_find_device(getenv("CROSSWARP_DEVICE"), &context.device, &diagnostic) != CW_OK) {
-        (void)fprintf(stderr, "crosswarp: error: CROSSWARP_DEVICE: %s\n", diagnostic.message);
-        context.start_error = CW_ERROR_NO_DEVICE;
-    } else {
-        cw_prepare_for_exit();
-    }
+    CW_CHECK(check_known(context));
+    *description = (cw_context_description){context->device, context->id, context->is_active};
+    return CW_SUCCESS;
 }
 
-cw_error cw_runtime_start(void)
+/* Lives */
+
+cw_error cw_context_use_device(int device)
 {
-    pthread_once(&context.once, start);
-    return context.forked ? refuse_child_of_fork() : context.start_error;
+    CW_CHECK(cw_runtime_check_device(device));
+    current = &primaries[device];
+    current->is_used_implicitly = true;
+    current->is_active = true;
+    return CW_SUCCESS;
 }
 
 cw_error cw_runtime_check(void)
 {
     CW_CHECK(cw_runtime_start());
+    if (current && !current->is_active && !is_primary(current)) {
+        return CW_ERROR_CONTEXT_DESTROYED;
+    }
+    if (!current || !current->is_active) {
+        CW_CHECK(cw_context_use_device(current ? current->device : 0));
+    }
     return cw_reported_fault();
 }
 
-const cw_device *cw_current_device(void)
+cw_error cw_context_retain_primary(int device)
 {
-    return context.device;
-}
-
-cw_error cw_runtime_describe(cw_device_description *description)
-{
-    CW_CHECK(cw_runtime_start());
-    *description = (cw_device_description){
-        .name = context.device->name,
-        .processor_count = context.device->processor_count(),
-        .memory_size = cw_host_memory_size(),
-        .free_memory = cw_host_memory_size() - cw_host_memory_used(),
-    };
+    CW_CHECK(cw_runtime_check_device(device));
+    pthread_mutex_lock(&lock);
+    primaries[device].retains++;
+    primaries[device].is_active = true;
+    pthread_mutex_unlock(&lock);
     return CW_SUCCESS;
 }
 
-uint64_t cw_runtime_setting(cw_setting setting)
+cw_error cw_context_release_primary(int device)
 {
-    return context.settings[setting];
+    CW_CHECK(cw_runtime_check_device(device));
+    cw_context *context = &primaries[device];
+    cw_error error = CW_SUCCESS;
+    pthread_mutex_lock(&lock);
+    if (context->retains == 0) {
+        error = CW_ERROR_INVALID_CONTEXT;
+    } else if (--context->retains == 0 && !context->is_used_implicitly) {
+        error = cw_context_reset(context);
+    }
+    pthread_mutex_unlock(&lock);
+    return error;
 }
 
-cw_error cw_runtime_set(cw_setting setting, uint64_t value)
+cw_error cw_context_create(int device, cw_context **context)
 {
-    CW_CHECK(cw_runtime_check());
+    CW_CHECK(cw_runtime_check_device(device));
+    cw_context *fresh = calloc(1, sizeof *fresh);
+    if (!fresh) {
+        return CW_ERROR_OUT_OF_MEMORY;
+    }
+    initialise(fresh, device);
+    fresh->is_active = true;
+    pthread_mutex_lock(&lock);
+    fresh->next = created;
+    created = fresh;
+    pthread_mutex_unlock(&lock);
+    *context = fresh;
+    return CW_SUCCESS;
+}
+
+static cw_error wait_for(cw_context *context)
+{
+    cw_scheduler_lock();
+    cw_error error = cw_scheduler_wait(cw_mark_now(&context->legacy, CW_REACH_CONTEXT));
+    cw_scheduler_unlock();
+    CW_CHECK(error);
+    return cw_observe_completion();
+}
+
+cw_error cw_context_synchronise(cw_context *context)
+{
+    CW_CHECK(check_known(context));
+    CW_CHECK(cw_capture_check_context(context));
+    return wait_for(context);
+}
+
+cw_error cw_context_reset(cw_context *context)
+{
+    CW_CHECK(check_known(context));
+    if (wait_for(context) == CW_ERROR_NOT_PERMITTED) {
+        return CW_ERROR_NOT_PERMITTED;
+    }
+    context->is_used_implicitly = false;
+    context->is_active = context->retains > 0;
+    cw_events_reset(context);
+    cw_streams_reset(context);
+    cw_allocations_reset(context);
+    reset_settings(context);
+    cw_clear_fault();
+    return cw_modules_reset(context, is_primary(context));
+}
+
+cw_error cw_context_destroy(cw_context *context)
+{
+    CW_CHECK(check_known(context));
+    if (is_primary(context) || !context->is_active) {
+        return CW_ERROR_INVALID_CONTEXT;
+    }
+    CW_CHECK(cw_context_reset(context));
+    return current == context ? cw_context_pop(&context) : CW_SUCCESS;
+}
+
+/* The thread's stack */
+
+cw_context *cw_context_current(void)
+{
+    return current;
+}
+
+cw_context *cw_exchange_context(cw_context *context)
+{
+    cw_context *old = current;
+    current = context;
+    return old;
+}
+
+cw_error cw_context_make_current(cw_context *context)
+{
+    CW_CHECK(check_known(context));
+    current = context;
+    return CW_SUCCESS;
+}
+
+cw_error cw_context_push(cw_context *context)
+{
+    CW_CHECK(check_known(context));
+    if (current) {
+        stacked *entry = malloc(sizeof *entry);
+        if (!entry) {
+            return CW_ERROR_OUT_OF_MEMORY;
+        }
+        *entry = (stacked){current, below_current};
+        below_current = entry;
+    }
+    current = context;
+    return CW_SUCCESS;
+}
+
+cw_error cw_context_pop(cw_context **context)
+{
+    if (!current) {
+        return CW_ERROR_INVALID_CONTEXT;
+    }
+    *context = current;
+    stacked *entry = below_current;
+    current = entry ? entry->context : NULL;
+    below_current = entry ? entry->next : NULL;
+    free(entry);
+    return CW_SUCCESS;
+}
+
+/* Settings */
+
+uint64_t cw_context_setting(const cw_context *context, cw_setting setting)
+{
+    return context->settings[setting];
+}
+
+cw_error cw_context_set(cw_context *context, cw_setting setting, uint64_t value)
+{
     if (setting == CW_SETTING_STACK_SIZE && value > CW_MAX_LOCAL_SIZE) {
         return CW_ERROR_INVALID_VALUE;
     }
@@ -132,59 +253,21 @@ cw_error cw_runtime_set(cw_setting setting, uint64_t value)
     if (takes_memory && value > cw_host_memory_size()) {
         return CW_ERROR_OUT_OF_MEMORY;
     }
-    context.settings[setting] = value;
+    context->settings[setting] = value;
     return CW_SUCCESS;
 }
 
-cw_error cw_runtime_synchronise(void)
+cw_error cw_context_set_peer(int device, bool enabled)
 {
-    CW_CHECK(cw_runtime_start());
-    cw_scheduler_lock();
-    cw_error error = cw_scheduler_wait(cw_mark_now(NULL, CW_REACH_ALL));
-    cw_scheduler_unlock();
-    CW_CHECK(error);
-    return cw_observe_completion();
-}
-
-cw_error cw_runtime_reset(void)
-{
-    CW_CHECK(cw_runtime_start());
-    if (cw_runtime_synchronise() == CW_ERROR_NOT_PERMITTED) {
-        return CW_ERROR_NOT_PERMITTED;
+    CW_CHECK(cw_runtime_check());
+    CW_CHECK(cw_runtime_check_device(device));
+    if (device == current->device) {
+        return CW_ERROR_INVALID_DEVICE;
     }
-    cw_events_reset();
-    cw_streams_reset();
-    cw_allocations_reset();
-    reset_settings();
-    cw_clear_fault();
-    return cw_modules_reset();
-}
-
-bool cw_finish_pending_work(void)
-{
-    /* A child of fork leaves the work and the output to its parent. */
-    if (!context.device || context.forked) {
-        return false;
+    uint32_t bit = UINT32_C(1) << device;
+    if (enabled) {
+        return atomic_fetch_or(&current->peers, bit) & bit ? CW_ERROR_PEER_ALREADY_ENABLED
+                                                           : CW_SUCCESS;
     }
-    bool finished = !context.work_abandoned && cw_scheduler_drain(EXIT_PATIENCE_SECONDS);
-    context.work_abandoned = !finished && context.exiting;
-    cw_output_flush();
-    return finished;
-}
-
-/* Nothing is torn down: static destructors and other threads may go on using the runtime. */
-static void finish_at_exit(void)
-{
-    context.exiting = true;
-    cw_finish_pending_work();
-}
-
-void cw_prepare_for_exit(void)
-{
-    (void)atexit(finish_at_exit);
-}
-
-bool cw_is_exiting(void)
-{
-    return context.exiting;
+    return atomic_fetch_and(&current->peers, ~bit) & bit ? CW_SUCCESS : CW_ERROR_PEER_NOT_ENABLED;
 }

@@ -1,30 +1,29 @@
-/* The process's one context: its device, its fault and its end. */
+/* The inside of a context. */
 #ifndef CW_RUNTIME_CONTEXT_H
 #define CW_RUNTIME_CONTEXT_H
 
-#include "runtime/runtime.h"
+#include <stdatomic.h>
 
-/* Valid once the runtime has started. */
-const cw_device *cw_current_device(void);
+#include "runtime/process.h"
+#include "runtime/scheduler.h"
 
-/* Prints the diagnostic on stderr, and gives the error for its status. */
-cw_error cw_report(const cw_diagnostic *diagnostic);
+/* It is never freed, so that a stale pointer to one can be told from a live one. */
+struct cw_context {
+    int device;
+    uint64_t id;
+    atomic_bool is_active;
+    /* What keeps a primary context active. */
+    uint32_t retains;
+    atomic_bool is_used_implicitly;
 
-/*
- * A kernel's fault stops all later work at once. Calls fail only after a wait or a query has
- * reported it, so that what a program sees does not depend on how fast the kernel was.
- */
-void cw_raise_fault(const char *kernel, const cw_diagnostic *diagnostic);
-cw_error cw_pending_fault(void);
-void cw_clear_fault(void);
-cw_error cw_reported_fault(void);
-/* Ends a wait or a query that found its work done: flushes the output and reports any fault. */
-cw_error cw_observe_completion(void);
+    _Atomic uint64_t settings[CW_SETTING_COUNT];
+    _Atomic uint32_t peers; /* a bit for each device */
+    cw_queue legacy;
+    cw_context *next;
+};
 
-/* Makes exit give pending work a moment to finish, before any exit handler registered so far. */
-void cw_prepare_for_exit(void);
-bool cw_is_exiting(void);
-/* Gives pending work that moment, flushes its output, and says whether it all finished. */
-bool cw_finish_pending_work(void);
+void cw_contexts_start(void);
+/* Replaces the thread's current context with no checks, and returns the old one. */
+cw_context *cw_exchange_context(cw_context *context);
 
 #endif

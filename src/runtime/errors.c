@@ -1,8 +1,8 @@
 /* CUDA's rules for errors, and the messages that explain them. */
 #include <stdatomic.h>
 
-#include "runtime/context.h"
 #include "runtime/output.h"
+#include "runtime/process.h"
 
 static _Thread_local cw_error last_error;
 static _Atomic cw_error pending_fault;
@@ -95,6 +95,13 @@ void cw_remember_error(cw_error error)
     if (error != CW_ERROR_NOT_READY) {
         last_error = error;
     }
+}
+
+cw_error cw_exchange_last_error(cw_error error)
+{
+    cw_error old = last_error;
+    last_error = error;
+    return old;
 }
 
 cw_error cw_last_error(bool clear)

@@ -67,11 +67,12 @@ void *cw_handle_remove(cw_handle_table *table, uint64_t handle)
     return object;
 }
 
-void cw_handle_remove_all(cw_handle_table *table, void (*destroy)(void *object))
+void cw_handle_remove_some(cw_handle_table *table, bool (*drop)(void *object, const void *context),
+                           const void *context)
 {
     for (uint32_t i = 0; i < table->count; i++) {
-        if (table->slots[i].object) {
-            destroy(cw_handle_remove(table, table->slots[i].handle));
+        if (table->slots[i].object && drop(table->slots[i].object, context)) {
+            cw_handle_remove(table, table->slots[i].handle);
         }
     }
 }

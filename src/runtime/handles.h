@@ -2,6 +2,7 @@
 #ifndef CW_RUNTIME_HANDLES_H
 #define CW_RUNTIME_HANDLES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A zeroed table is empty. Its user does the locking. */
@@ -17,6 +18,8 @@ uint64_t cw_handle_add(cw_handle_table *table, void *object);
 /* Both return NULL for a handle that is not in the table. */
 void *cw_handle_find(const cw_handle_table *table, uint64_t handle);
 void *cw_handle_remove(cw_handle_table *table, uint64_t handle);
-void cw_handle_remove_all(cw_handle_table *table, void (*destroy)(void *object));
+/* Removes each object for which `drop` returns true. It may free the object before it does. */
+void cw_handle_remove_some(cw_handle_table *table, bool (*drop)(void *object, const void *context),
+                           const void *context);
 
 #endif

@@ -1,20 +1,14 @@
-/* Checking a launch, and queueing it with a copy of its arguments. */
-#include <stdalign.h>
+/* Checking a launch, and running it. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/allocations.h"
 #include "runtime/context.h"
-#include "runtime/modules.h"
+#include "runtime/device_calls.h"
+#include "runtime/memory/allocations.h"
 #include "runtime/services.h"
-#include "runtime/streams.h"
+#include "runtime/tasks.h"
 
-typedef struct {
-    cw_work work;
-    const cw_symbol *symbol;
-    cw_launch launch;
-    alignas(16) char parameters[];
-} queued_launch;
+/* Preparing */
 
 static bool is_within(cw_dim3 size, cw_dim3 limit)
 {
@@ -50,86 +44,129 @@ static bool fits_kernel(const cw_configuration *configuration, const cw_kernel *
     return configuration->dynamic_shared_size <= kernel->max_dynamic_shared_size;
 }
 
-static void run_launch(cw_work *work)
+cw_error cw_launch_check_cooperative(const cw_kernel_call *call)
 {
-    const queued_launch *queued = (queued_launch *)work;
-    cw_diagnostic diagnostic;
-    if (cw_pending_fault() == CW_SUCCESS &&
-        cw_current_device()->launch(queued->symbol->kernel.loaded, &queued->launch, &diagnostic) !=
-            CW_OK) {
-        cw_raise_fault(queued->symbol->name, &diagnostic);
-    }
+    cw_kernel_description kernel;
+    CW_CHECK(cw_kernel_describe(call->symbol, &kernel));
+    const cw_configuration *shape = &call->configuration;
+    uint64_t room =
+        (uint64_t)cw_current_device()->processor_count() *
+        cw_kernel_occupancy(&kernel, threads_in(shape->block), shape->dynamic_shared_size);
+    return cw_volume(shape->grid) <= room ? CW_SUCCESS : CW_ERROR_COOPERATIVE_TOO_LARGE;
 }
 
-/* Readies the kernel, and makes a launch whose parameters are still zero. */
-static cw_error prepare(const void *address, const cw_configuration *configuration,
-                        queued_launch **result)
+static bool pack_arguments(const cw_kernel_call *call, const cw_ptx_kernel *entry, char *packed)
 {
-    static _Atomic uint32_t launch_count;
+    if (call->packed && call->packed_size >= entry->parameter_size) {
+        memcpy(packed, call->packed, entry->parameter_size);
+        return true;
+    }
+    memset(packed, 0, entry->parameter_size);
+    for (uint32_t i = 0; i < entry->parameters.count; i++) {
+        if (!call->arguments || !call->arguments[i]) {
+            return false;
+        }
+        const cw_variable *parameter = &entry->parameters.items[i];
+        memcpy(packed + parameter->place, call->arguments[i], parameter->size);
+    }
+    return true;
+}
+
+cw_error cw_launch_prepare(const cw_operation *operation, cw_task **task)
+{
+    const cw_kernel_call *call = &operation->kernel;
     cw_symbol *symbol = NULL;
-    CW_CHECK(cw_kernel_lower(address, &symbol));
-    if (!fits_device(configuration)) {
+    const cw_variables *variables = NULL;
+    CW_CHECK(cw_kernel_lower(call->symbol, &symbol));
+    if (!fits_device(&call->configuration)) {
         return CW_ERROR_INVALID_CONFIGURATION;
     }
-    if (!fits_kernel(configuration, &symbol->kernel)) {
+    if (!fits_kernel(&call->configuration, &symbol->kernel)) {
         return CW_ERROR_INVALID_VALUE;
     }
+    CW_CHECK(call->is_cooperative ? cw_launch_check_cooperative(call) : CW_SUCCESS);
     CW_CHECK(cw_kernel_load(&symbol->kernel));
+    CW_CHECK(cw_variables_here(symbol->module, &variables));
 
-    size_t parameter_size = symbol->kernel.entry->parameter_size;
-    queued_launch *queued = malloc(sizeof *queued + parameter_size);
-    if (!queued) {
+    cw_task *fresh = cw_task_allocate(operation, symbol->kernel.entry->parameter_size);
+    if (!fresh) {
         return CW_ERROR_OUT_OF_MEMORY;
     }
-    queued->work = (cw_work){.kind = CW_WORK_DEVICE, .run = run_launch};
-    queued->symbol = symbol;
-    queued->launch = (cw_launch){
-        .grid = configuration->grid,
-        .block = configuration->block,
-        .dynamic_shared_size = (uint32_t)configuration->dynamic_shared_size,
-        .stack_size = (uint32_t)cw_runtime_setting(CW_SETTING_STACK_SIZE),
-        .number = ++launch_count,
-        .parameters = queued->parameters,
-        .variables = symbol->module->variables.addresses,
-        .constants = symbol->module->variables.constants,
-        .largest_allocation = cw_memory_largest(),
-        .callbacks = &cw_services,
-    };
-    memset(queued->parameters, 0, parameter_size);
-    *result = queued;
+    if (!pack_arguments(call, symbol->kernel.entry, fresh->data)) {
+        free(fresh);
+        return CW_ERROR_INVALID_VALUE;
+    }
+    fresh->operation.kernel =
+        (cw_kernel_call){call->symbol, call->configuration, .is_cooperative = call->is_cooperative};
+    fresh->kernel.symbol = symbol;
+    fresh->kernel.variables = variables;
+    fresh->kernel.stack_size = (uint32_t)cw_context_setting(fresh->context, CW_SETTING_STACK_SIZE);
+    *task = fresh;
     return CW_SUCCESS;
 }
 
-cw_error cw_kernel_launch(const void *symbol, const cw_configuration *configuration,
-                          void *const *arguments)
+/* Running */
+
+cw_launch cw_launch_of(const cw_task *task, const cw_device_callbacks *callbacks)
 {
-    queued_launch *queued = NULL;
-    CW_CHECK(prepare(symbol, configuration, &queued));
-    const cw_variable_list *parameters = &queued->symbol->kernel.entry->parameters;
-    for (uint32_t i = 0; i < parameters->count; i++) {
-        if (!arguments || !arguments[i]) {
-            free(queued);
-            return CW_ERROR_INVALID_VALUE;
-        }
-        const cw_variable *parameter = &parameters->items[i];
-        memcpy(queued->parameters + parameter->place, arguments[i], parameter->size);
-    }
-    return cw_stream_submit(configuration->stream, &queued->work);
+    static _Atomic uint32_t launch_count;
+    const cw_configuration *configuration = &task->operation.kernel.configuration;
+    return (cw_launch){
+        .grid = configuration->grid,
+        .block = configuration->block,
+        .dynamic_shared_size = (uint32_t)configuration->dynamic_shared_size,
+        .stack_size = task->kernel.stack_size,
+        .number = ++launch_count,
+        .parameters = task->data,
+        .variables = task->kernel.variables->addresses,
+        .constants = task->kernel.variables->constants,
+        .largest_allocation = cw_memory_largest(),
+        .callbacks = callbacks,
+    };
 }
 
-cw_error cw_kernel_launch_packed(const void *symbol, const cw_configuration *configuration,
-                                 const void *parameters, size_t size)
+static cw_status launch_on_device(cw_running_kernel *running, cw_diagnostic *diagnostic)
 {
-    queued_launch *queued = NULL;
-    CW_CHECK(prepare(symbol, configuration, &queued));
-    const cw_ptx_kernel *entry = queued->symbol->kernel.entry;
-    if (entry->parameters.count > 0) {
-        const cw_variable *last = &CW_LAST(entry->parameters);
-        if (size < last->place + last->size) {
-            free(queued);
-            return CW_ERROR_INVALID_VALUE;
+    /* Cooperative groups keep the grid's barrier here. */
+    enum { WORKSPACE_SIZE = 2 * sizeof(uint32_t) };
+    const cw_task *task = running->task;
+    cw_device_callbacks callbacks = cw_services_for(running);
+    cw_launch launch = cw_launch_of(task, &callbacks);
+    if (task->operation.kernel.is_cooperative) {
+        launch.workspace = (uintptr_t)cw_running_kernel_allocate(running, WORKSPACE_SIZE);
+        if (!launch.workspace) {
+            return cw_fail(diagnostic, CW_OUT_OF_MEMORY, CW_NOWHERE, "out of memory");
         }
-        memcpy(queued->parameters, parameters, last->place + last->size);
     }
-    return cw_stream_submit(configuration->stream, &queued->work);
+    return cw_current_device()->launch(task->kernel.symbol->kernel.loaded, &launch, diagnostic);
+}
+
+/* Returns the work that the kernel submitted, followed by `rest`. */
+static cw_work *run_alone(const cw_task *task, cw_work *rest)
+{
+    cw_running_kernel running = {.task = task};
+    cw_diagnostic diagnostic;
+    if (launch_on_device(&running, &diagnostic) != CW_OK) {
+        cw_raise_fault(task->kernel.symbol->name, &diagnostic);
+    }
+    return cw_running_kernel_finish(&running, rest);
+}
+
+/* CUDA lets a child start as late as its parent's end. A list serves, so launches can nest deeply.
+ */
+void cw_launch_run(const cw_task *task)
+{
+    cw_work *pending = run_alone(task, NULL);
+    while (pending) {
+        cw_task *child = (cw_task *)pending;
+        pending = pending->next;
+        if (cw_pending_fault() == CW_SUCCESS) {
+            if (child->operation.kind == CW_OPERATION_KERNEL) {
+                pending = run_alone(child, pending);
+            } else {
+                cw_transfer_run(&child->transfer);
+            }
+        }
+        free(child);
+    }
 }

@@ -30,7 +30,7 @@ static void empty_buffer(void)
 
 static bool make_room(size_t size)
 {
-    if (size > cw_runtime_setting(CW_SETTING_OUTPUT_SIZE)) {
+    if (size > cw_context_setting(cw_context_current(), CW_SETTING_OUTPUT_SIZE)) {
         return false;
     }
     if (size > output.capacity) {

@@ -13,6 +13,7 @@
 #include <time.h>
 
 #include "devices/host.h"
+#include "runtime/context.h"
 
 enum {
     /* Kernels in different streams may wait for each other, so each gets a thread, up to this. */
@@ -32,11 +33,10 @@ typedef struct waiter {
 
 static struct {
     pthread_mutex_t lock;
-    cw_queue legacy;
     cw_queue *busy;
     cw_queue *spare;
     waiter *waiters;
-    uint64_t last_id;
+
     uint64_t last_ticket;
     uint64_t ripe_ticket; /* stream threads take work up to this one */
 
@@ -66,12 +66,14 @@ void cw_scheduler_unlock(void)
 
 /* Queues and their order */
 
-cw_queue *cw_legacy_queue(void)
+void cw_queue_initialise(cw_queue *queue, cw_context *context, cw_stream_options options)
 {
-    return &scheduler.legacy;
+    static _Atomic uint64_t last_id;
+    *queue = (cw_queue){
+        .options = options, .id = ++last_id, .context = context, .legacy = &context->legacy};
 }
 
-cw_queue *cw_queue_create(cw_stream_options options)
+cw_queue *cw_queue_create(cw_context *context, cw_stream_options options)
 {
     cw_queue *queue = scheduler.spare;
     if (queue) {
@@ -80,7 +82,7 @@ cw_queue *cw_queue_create(cw_stream_options options)
         queue = malloc(sizeof *queue);
     }
     if (queue) {
-        *queue = (cw_queue){.options = options, .id = ++scheduler.last_id};
+        cw_queue_initialise(queue, context, options);
     }
     return queue;
 }
@@ -110,15 +112,18 @@ static cw_queue *blocker_of(cw_mark mark)
     if (has_work_up_to(mark.queue, mark.ticket)) {
         return mark.queue;
     }
-    bool ordered = mark.reach == CW_REACH_ORDERED && !mark.queue->options.non_blocking;
-    if (ordered && mark.queue != &scheduler.legacy) {
-        return has_work_up_to(&scheduler.legacy, mark.ticket) ? &scheduler.legacy : NULL;
+    bool ordered = mark.reach == CW_REACH_ORDERED;
+    if (mark.reach == CW_REACH_QUEUE || (ordered && mark.queue->options.non_blocking)) {
+        return NULL;
     }
-    if (ordered || mark.reach == CW_REACH_ALL) {
-        for (cw_queue *other = scheduler.busy; other; other = other->next) {
-            if (has_work_up_to(other, mark.ticket) && !(ordered && other->options.non_blocking)) {
-                return other;
-            }
+    if (ordered && mark.queue != mark.queue->legacy) {
+        return has_work_up_to(mark.queue->legacy, mark.ticket) ? mark.queue->legacy : NULL;
+    }
+    for (cw_queue *other = scheduler.busy; other; other = other->next) {
+        bool is_reached = mark.reach == CW_REACH_ALL || (other->context == mark.queue->context &&
+                                                         !(ordered && other->options.non_blocking));
+        if (is_reached && has_work_up_to(other, mark.ticket)) {
+            return other;
         }
     }
     return NULL;
@@ -386,7 +391,7 @@ bool cw_scheduler_drain(unsigned seconds)
 
 /* Submission */
 
-static cw_mark enqueue(cw_queue *queue, cw_work *work)
+cw_mark cw_scheduler_append(cw_queue *queue, cw_work *work)
 {
     work->ticket = ++scheduler.last_ticket;
     work->next = NULL;
@@ -405,14 +410,19 @@ static cw_mark enqueue(cw_queue *queue, cw_work *work)
     return cw_mark_now(queue, CW_REACH_QUEUE);
 }
 
-void cw_scheduler_submit(cw_queue *queue, cw_work *work)
+void cw_scheduler_throttle(cw_queue *queue)
 {
-    enqueue(queue, work);
     if (queue->length > MAX_QUEUE_LENGTH) {
         uint64_t middle = queue->first->ticket + (MAX_QUEUE_LENGTH / 2);
         (void)cw_scheduler_wait((cw_mark){queue, middle, CW_REACH_QUEUE});
     }
     dispatch(false);
+}
+
+void cw_scheduler_submit(cw_queue *queue, cw_work *work)
+{
+    cw_scheduler_append(queue, work);
+    cw_scheduler_throttle(queue);
 }
 
 cw_error cw_scheduler_run(cw_queue *queue, cw_work *work)
@@ -421,5 +431,5 @@ cw_error cw_scheduler_run(cw_queue *queue, cw_work *work)
         free(work);
         return CW_ERROR_NOT_PERMITTED;
     }
-    return cw_scheduler_wait(enqueue(queue, work));
+    return cw_scheduler_wait(cw_scheduler_append(queue, work));
 }

@@ -4,7 +4,8 @@
  * Each piece of work gets the next ticket, whatever its queue. "All that came before" is therefore
  * one number, and the legacy stream's ordering needs no record of dependencies.
  *
- * One lock covers the scheduler, streams and events. Hold it for all calls but cw_scheduler_drain.
+ * One lock covers the scheduler, streams, events and graphs. Hold it for all calls but
+ * cw_scheduler_drain and cw_queue_initialise.
  */
 #ifndef CW_RUNTIME_SCHEDULER_H
 #define CW_RUNTIME_SCHEDULER_H
@@ -16,6 +17,7 @@ typedef struct cw_queue cw_queue;
 typedef enum {
     CW_REACH_QUEUE,
     CW_REACH_ORDERED, /* the queue, and those that its work implicitly waits for */
+    CW_REACH_CONTEXT, /* all the queues of the queue's context */
     CW_REACH_ALL,
 } cw_reach;
 
@@ -43,7 +45,11 @@ typedef struct cw_work {
 
 struct cw_queue {
     cw_stream_options options;
+    cw_hints hints;
     uint64_t id;
+    cw_context *context;
+    cw_queue *legacy; /* its context's */
+    struct cw_capture_member *capture;
     cw_work *first; /* it stays here while it runs */
     cw_work *last;
     uint32_t length;
@@ -55,16 +61,27 @@ struct cw_queue {
 void cw_scheduler_lock(void);
 void cw_scheduler_unlock(void);
 
-cw_queue *cw_legacy_queue(void);
+/* For ending a function with the outcome of its last step under the lock. */
+static inline cw_error cw_unlock_with(cw_error outcome)
+{
+    cw_scheduler_unlock();
+    return outcome;
+}
+
+void cw_queue_initialise(cw_queue *queue, cw_context *context, cw_stream_options options);
 /* Returns NULL when there is no memory. */
-cw_queue *cw_queue_create(cw_stream_options options);
+cw_queue *cw_queue_create(cw_context *context, cw_stream_options options);
 /* A queue is reused but never freed, so marks on it stay valid. */
 void cw_queue_release(cw_queue *queue);
 
 cw_mark cw_mark_now(cw_queue *queue, cw_reach reach);
 bool cw_mark_is_reached(cw_mark mark);
 
-/* It drops the lock for a while if the queue is very long. */
+/* Keeps the lock. Gives the mark that the work's end reaches. */
+cw_mark cw_scheduler_append(cw_queue *queue, cw_work *work);
+/* Follows any appending. It drops the lock for a while if the queue is very long. */
+void cw_scheduler_throttle(cw_queue *queue);
+/* Both of those. */
 void cw_scheduler_submit(cw_queue *queue, cw_work *work);
 /* These drop the lock while they wait. They fail only in a host function, which must not wait. */
 cw_error cw_scheduler_run(cw_queue *queue, cw_work *work);

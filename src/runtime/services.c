@@ -3,24 +3,30 @@
 #include <limits.h>
 #include <string.h>
 
-#include "runtime/allocations.h"
+#include "runtime/context.h"
+#include "runtime/memory/allocations.h"
 
-static bool find_memory(void *context, uint64_t address, cw_address_range *range)
+static bool find_visible(const cw_context *context, uint64_t address, cw_address_range *range)
 {
-    (void)context;
     cw_allocation allocation;
-    if (!cw_memory_find(address, &allocation)) {
+    if (!cw_memory_find(address, &allocation) || !cw_allocation_is_visible(&allocation, context)) {
         return false;
     }
     *range = (cw_address_range){allocation.address, allocation.address + allocation.size};
     return true;
 }
 
+static bool find_memory(void *kernel, uint64_t address, cw_address_range *range)
+{
+    return find_visible(((cw_running_kernel *)kernel)->task->context, address, range);
+}
+
 size_t cw_readable_bytes(const cw_service_request *request, uint64_t address)
 {
     size_t size = request->window_bytes(request->device_state, address);
     cw_address_range range;
-    return size == 0 && find_memory(NULL, address, &range) ? range.end - address : size;
+    return size == 0 && find_visible(cw_context_current(), address, &range) ? range.end - address
+                                                                            : size;
 }
 
 bool cw_measure_string(const cw_service_request *request, uint64_t address, size_t limit,
@@ -49,9 +55,9 @@ static cw_status serve_assert(const cw_service_request *request)
     return CW_ASSERTION_FAILED;
 }
 
-static cw_status serve(void *context, const cw_service_request *request, uint64_t *result)
+static cw_status serve_in_context(cw_running_kernel *kernel, const cw_service_request *request,
+                                  uint64_t *result)
 {
-    (void)context;
     uint64_t first = request->arguments[0];
     *result = 0;
     switch (request->service) {
@@ -59,8 +65,21 @@ static cw_status serve(void *context, const cw_service_request *request, uint64_
     case CW_SERVICE_ASSERT: return serve_assert(request);
     case CW_SERVICE_MALLOC: *result = cw_heap_allocate(first); return CW_OK;
     case CW_SERVICE_FREE: return !first || cw_heap_free(first) ? CW_OK : CW_ILLEGAL_ADDRESS;
+    case CW_SERVICE_RUNTIME: return cw_device_calls_serve(kernel, request, result);
     }
     return CW_UNSUPPORTED;
 }
 
-const cw_device_callbacks cw_services = {.serve = serve, .find_memory = find_memory};
+static cw_status serve(void *context, const cw_service_request *request, uint64_t *result)
+{
+    cw_running_kernel *kernel = context;
+    cw_context *own = cw_exchange_context(kernel->task->context);
+    cw_status status = serve_in_context(kernel, request, result);
+    cw_exchange_context(own);
+    return status;
+}
+
+cw_device_callbacks cw_services_for(cw_running_kernel *kernel)
+{
+    return (cw_device_callbacks){kernel, serve, find_memory};
+}

@@ -2,9 +2,9 @@
 #ifndef CW_RUNTIME_SERVICES_H
 #define CW_RUNTIME_SERVICES_H
 
-#include "runtime/runtime.h"
+#include "runtime/device_calls.h"
 
-extern const cw_device_callbacks cw_services;
+cw_device_callbacks cw_services_for(cw_running_kernel *kernel);
 
 /* How many bytes the requesting thread may read from the address; 0 for a wild one. */
 size_t cw_readable_bytes(const cw_service_request *request, uint64_t address);

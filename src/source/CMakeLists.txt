@@ -1,2 +1,2 @@
-cw_library(cw_source USES cw_base)
+cw_library(cw_source USES cw_ptx)
 set_property(SOURCE nvcc.c PROPERTY COMPILE_DEFINITIONS CW_DEPS_DIR="${PROJECT_SOURCE_DIR}/.deps")

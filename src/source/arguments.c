@@ -3,9 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* nvcc 13 compiles for nothing older. */
-enum { OLDEST_ARCHITECTURE = 75 };
-
 typedef enum {
     ROLE_PASSED,
     ROLE_DROPPED,
@@ -101,17 +98,19 @@ bool cw_nvcc_flag_takes_value(const char *flag)
 typedef struct {
     cw_arena *arena;
     cw_nvcc_arguments *arguments;
+    unsigned reported;          /* by our devices */
     unsigned long architecture; /* the best so far, or 0 */
     const char *variant;        /* the "a" of sm_90a */
 } flag_parser;
 
 /* Best is the newest that our devices claim to be, and failing that the oldest. */
-static bool suits_better(unsigned long candidate, unsigned long best)
+static bool suits_better(const flag_parser *parser, unsigned long candidate)
 {
-    if (best == 0 || best > CW_DEFAULT_ARCHITECTURE) {
+    unsigned long best = parser->architecture;
+    if (best == 0 || best > parser->reported) {
         return best == 0 || candidate < best;
     }
-    return best < candidate && candidate <= CW_DEFAULT_ARCHITECTURE;
+    return best < candidate && candidate <= parser->reported;
 }
 
 /* `value` is like sm_80, compute_90a, arch=compute_80,code=sm_80 or native. */
@@ -130,7 +129,7 @@ static cw_status consider_architecture(flag_parser *parser, const char *value,
         return cw_fail(diagnostic, CW_INVALID_ARGUMENT, CW_NOWHERE,
                        "'%s' names no architecture; try sm_80", value);
     }
-    if (number >= OLDEST_ARCHITECTURE && suits_better(number, parser->architecture)) {
+    if (number >= CW_OLDEST_ARCHITECTURE && suits_better(parser, number)) {
         parser->architecture = number;
         parser->variant = cw_arena_copy(parser->arena, end, strspn(end, "af"));
     }
@@ -176,7 +175,10 @@ cw_status cw_nvcc_parse(cw_arena *arena, cw_words given, cw_nvcc_arguments *argu
                         cw_diagnostic *diagnostic)
 {
     *arguments = (cw_nvcc_arguments){0};
-    flag_parser parser = {.arena = arena, .arguments = arguments, .variant = ""};
+    const cw_architecture *reported = NULL;
+    CW_TRY(cw_chosen_architecture(&reported, diagnostic));
+    flag_parser parser = {
+        .arena = arena, .arguments = arguments, .reported = reported->number, .variant = ""};
     for (uint32_t i = 0; i < given.count; i++) {
         const char *word = given.items[i];
         if (word[0] != '-') {
@@ -195,7 +197,7 @@ cw_status cw_nvcc_parse(cw_arena *arena, cw_words given, cw_nvcc_arguments *argu
      * makes machine code, and so reports undefined device symbols as a build for a GPU would.
      */
     unsigned long architecture =
-        parser.architecture ? parser.architecture : CW_DEFAULT_ARCHITECTURE;
+        parser.architecture ? parser.architecture : CW_MAX(parser.reported, CW_OLDEST_ARCHITECTURE);
     arguments->architecture =
         cw_arena_format(arena, "-arch=sm_%lu%s", architecture, parser.variant);
     return CW_OK;

@@ -7,9 +7,10 @@
 
 #include "base/base.h"
 #include "base/file.h"
+#include "ptx/architectures.h"
 
-/* The compute capability that our devices report. */
-enum { CW_DEFAULT_ARCHITECTURE = 80 };
+/* nvcc 13 compiles for nothing older. */
+enum { CW_OLDEST_ARCHITECTURE = 75 };
 
 typedef CW_ARRAY(const char *) cw_words;
 

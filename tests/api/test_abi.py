@@ -7,6 +7,7 @@ import pytest
 from support import LIBRARY_DIR, ROOT, run
 
 HEADER = ROOT / "include/cuda_runtime.h"
+DRIVER = ROOT / "src/api/driver"
 # Older toolkits had these, and clang still calls them.
 OLD_LAUNCH_CALLS = {"cudaConfigureCall", "cudaSetupArgument", "cudaLaunch", "cudaLaunch_ptsz"}
 
@@ -39,33 +40,68 @@ def declarations():
     return " ".join(text[text.index("typedef struct uint3") :].split())
 
 
+def members_of(body):
+    """Yields a path to each member, through nested structures and unions."""
+    while nested := re.search(r"(?:struct|union) \{([^{}]*)\} ?(\w*);", body):
+        paths = [f"{nested[2]}.{path}".lstrip(".") for path in members_of(nested[1])]
+        body = body.replace(nested[0], "".join(f"int {path};" for path in paths))
+    yield from re.findall(r"([\w.]+)(?:\[\d+\])?[,;]", body)
+
+
 def layout_expressions(declarations):
     yield from re.findall(r"(\w+) = -?\d", declarations)
-    yield from ("CUDART_VERSION", "cudaStreamLegacy", "cudaStreamPerThread")
-    # Of a nested structure, this keeps the member's name.
-    flat = re.sub(r"struct \{[^{}]*\}", "struct", declarations)
-    for name, body in re.findall(r"((?:struct|union) \w+) \{(.*?)\}", flat):
+    braces = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
+    for tag, body, alias in re.findall(rf"((?:struct|union) \w*) ?{braces} ?(\w*);", declarations):
+        name = alias or tag
         yield from (f"sizeof({name})", f"_Alignof({name})")
-        for member in re.findall(r"(\w+)(?:\[\d+\])?[,;]", body):
+        for member in members_of(body):
             yield f"offsetof({name}, {member})"
-            if member != "launchCompletionEvent":
+            if "reserved" not in member:
                 yield f"sizeof((({name} *)0)->{member})"
+
+
+def values_of(expressions, header, folders, tmp_path):
+    lines = [f'printf("{each} %lld\\n", (long long){each});' for each in expressions]
+    probe = tmp_path / "probe.c"
+    includes = f"#include <stddef.h>\n#include <stdio.h>\n#include <{header}>\n"
+    probe.write_text(includes + "int main(void) {\n" + "\n".join(lines) + "\n}\n")
+    output_of("cc", *(f"-I{folder}" for folder in folders), probe, "-o", tmp_path / "probe")
+    return output_of(tmp_path / "probe").splitlines()
 
 
 def test_constants_and_layouts_are_nvidias(declarations, cuda_home, tmp_path):
     expressions = list(layout_expressions(declarations))
     assert "offsetof(struct cudaDeviceProp, multiProcessorCount)" in expressions
     assert "cudaErrorIllegalAddress" in expressions
-    lines = [f'printf("{each} %lld\\n", (long long){each});' for each in expressions]
-    probe = tmp_path / "probe.c"
-    includes = "#include <stdio.h>\n#include <cuda_runtime.h>\n"
-    probe.write_text(includes + "int main(void) {\n" + "\n".join(lines) + "\n}\n")
+    assert "offsetof(struct cudaResourceDesc, res.pitch2D.width)" in expressions
+    expressions += ["CUDART_VERSION", "cudaStreamLegacy", "cudaStreamPerThread"]
+    ours = values_of(expressions, "cuda_runtime.h", [HEADER.parent], tmp_path)
+    assert ours == values_of(expressions, "cuda_runtime.h", [cuda_home / "include"], tmp_path)
 
-    def values(folder):
-        output_of("cc", "-I", folder, probe, "-o", tmp_path / "probe")
-        return output_of(tmp_path / "probe").splitlines()
 
-    assert values(HEADER.parent) == values(cuda_home / "include")
+def test_the_drivers_constants_and_layouts_are_nvidias(cuda_home, tmp_path):
+    text = re.sub(r"/\*.*?\*/", "", (DRIVER / "types.h").read_text(), flags=re.DOTALL)
+    expressions = list(layout_expressions(" ".join(text.split())))
+    assert "offsetof(CUDA_MEMCPY3D, dstPitch)" in expressions
+    expressions = [each for each in expressions if "allocFlags.reserved" not in each]
+    ours = values_of(expressions, DRIVER / "types.h", [HEADER.parent, ROOT / "src"], tmp_path)
+    assert ours == values_of(expressions, "cuda.h", [cuda_home / "include"], tmp_path)
+
+
+def test_libcuda_has_every_function_that_the_header_can_select(cuda_home):
+    exported = defined_symbols("-D", LIBRARY_DIR / "crosswarp/libcuda.so.1")
+    for flags in ([], ["-DCUDA_API_PER_THREAD_DEFAULT_STREAM"]):
+        text = output_of("cc", "-E", "-P", *flags, cuda_home / "include/cuda.h")
+        declared = set(re.findall(r"^(?!static).*CUresult +(cu\w+) ?\(", text, re.MULTILINE))
+        assert len(declared) > 400
+        assert declared <= exported
+    assert all(re.match("cu[A-Z]", name) for name in exported)
+
+
+def test_libcudart_12_has_nvidias_names_and_versions(cuda_12_home):
+    theirs = defined_symbols("-D", cuda_12_home / "lib/libcudart.so.12")
+    extra = {f"{name}@@libcudart.so.12" for name in OLD_LAUNCH_CALLS}
+    assert defined_symbols("-D", LIBRARY_DIR / "crosswarp/libcudart.so.12") == theirs | extra
 
 
 def test_prototypes_are_nvidias(declarations, cuda_home, tmp_path):
@@ -95,6 +131,7 @@ def test_the_core_needs_only_the_c_library():
 
 
 def test_the_core_exports_only_its_own_interface():
-    declared = set(re.findall(r"(cw_\w+)\(", (ROOT / "src/runtime/runtime.h").read_text()))
+    text = "".join(path.read_text() for path in (ROOT / "src/runtime/interface").glob("*.h"))
+    declared = set(re.findall(r"^(?!static|typedef)\w[\w *]*?(cw_\w+)\(", text, re.MULTILINE))
     exported = defined_symbols("-D", LIBRARY_DIR / "libcrosswarp-core.so")
-    assert exported == declared - {"cw_pointer_to"}
+    assert exported == declared

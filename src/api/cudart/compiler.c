@@ -56,8 +56,8 @@ cudaError_t __cudaGetKernel(cudaKernel_t *kernel, const void *stub)
 /* Stream 0 stays as it is, since only the launch knows which default stream is meant. */
 cudaError_t cudaConfigureCall(dim3 grid, dim3 block, size_t shared_size, cudaStream_t stream)
 {
-    cw_configuration configuration = configuration_of(grid, block, shared_size, (uintptr_t)stream);
-    return finish(cw_call_push(&configuration));
+    cw_configuration configuration = configuration_of(grid, block, shared_size);
+    return finish(cw_call_push(&configuration, (uintptr_t)stream));
 }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_size, cudaStream_t stream)
@@ -68,11 +68,12 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_size, 
 cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_size, void *stream)
 {
     cw_configuration configuration;
-    TRY(cw_call_pop(&configuration));
-    *grid = (dim3){configuration.grid.x, configuration.grid.y, configuration.grid.z};
-    *block = (dim3){configuration.block.x, configuration.block.y, configuration.block.z};
+    cw_stream handle = 0;
+    TRY(cw_call_pop(&configuration, &handle));
+    *grid = dim3_of(configuration.grid);
+    *block = dim3_of(configuration.block);
     *shared_size = configuration.dynamic_shared_size;
-    *(cudaStream_t *)stream = cw_pointer_to(configuration.stream);
+    *(cudaStream_t *)stream = cw_pointer_to(handle);
     return cudaSuccess;
 }
 

@@ -6,13 +6,14 @@
 
 #include "runtime/runtime.h"
 
-/* Every function returns through this, which keeps the error for cudaGetLastError. */
+/* Each library has its own: the runtime API keeps the last error, and the driver API has its codes.
+ */
+int cw_front_end_fail(int error);
+
+/* Every function returns through this. */
 static inline cudaError_t finish(int error)
 {
-    if (error != CW_SUCCESS) {
-        cw_remember_error((cw_error)error);
-    }
-    return (cudaError_t)error;
+    return error == CW_SUCCESS ? cudaSuccess : (cudaError_t)cw_front_end_fail(error);
 }
 
 /* Finishes the calling function unless `call` succeeds. */
@@ -37,35 +38,106 @@ static inline cudaError_t finish(int error)
 
 enum { GREATEST_PRIORITY = -5, LEAST_PRIORITY = 0, REGISTERS_PER_PROCESSOR = 65536 };
 
+static inline int nearest_priority(int priority)
+{
+    return CW_MAX(CW_MIN(priority, LEAST_PRIORITY), GREATEST_PRIORITY);
+}
+
 /* cudaStreamLegacy and cudaStreamPerThread have the runtime's numbers. */
 static inline cw_stream stream_of(cudaStream_t stream)
 {
     return stream ? (uintptr_t)stream : DEFAULT_STREAM;
 }
 
+static inline cw_ordering plain_ordering(void)
+{
+    return (cw_ordering){.stream = DEFAULT_STREAM};
+}
+
+static inline cw_ordering ordering_in(cudaStream_t stream)
+{
+    return (cw_ordering){.stream = stream_of(stream), .asynchronous = true};
+}
+
 static inline cw_error check_stream(cudaStream_t stream)
 {
-    cw_stream_options options;
-    uint64_t id = 0;
-    return cw_stream_describe(stream_of(stream), &options, &id);
+    cw_stream_description description;
+    return cw_stream_describe(stream_of(stream), &description);
 }
 
-static inline cw_error check_device(int device)
+static inline cw_configuration configuration_of(dim3 grid, dim3 block, size_t shared_size)
 {
-    CW_CHECK(cw_runtime_start());
-    return device == 0 ? CW_SUCCESS : CW_ERROR_INVALID_DEVICE;
+    return (cw_configuration){{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_size};
 }
 
-static inline cw_configuration configuration_of(dim3 grid, dim3 block, size_t shared_size,
-                                                cw_stream stream)
+static inline dim3 dim3_of(cw_dim3 size)
 {
-    return (cw_configuration){
-        {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_size, stream};
+    return (dim3){size.x, size.y, size.z};
 }
 
-/* Checks that the range lies in one piece of managed memory. */
-cw_error cw_cudart_check_managed(const void *pointer, size_t size);
-cw_error cw_cudart_check_location(struct cudaMemLocation location);
+static inline cw_extent extent_of(struct cudaExtent extent)
+{
+    return (cw_extent){extent.width, extent.height, extent.depth};
+}
+
+/* Older calls name the host as a device. */
+static inline struct cudaMemLocation location_of(int device)
+{
+    return (struct cudaMemLocation){
+        device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, device};
+}
+
+/* A handle is one of the runtime's numbers in a pointer, so arrays of them need no conversion. */
+static inline cw_dependencies dependencies_of(const cudaGraphNode_t *nodes,
+                                              const cudaGraphEdgeData *data, size_t count)
+{
+    return (cw_dependencies){(const cw_node *)nodes, (const cw_edge_data *)data, count};
+}
+
+/* Stores a result that the caller may not want. */
+#define STORE(pointer, value) ((pointer) ? (void)(*(pointer) = (value)) : (void)0)
+
+/* attributes.c */
+
+/* For a stream or a kernel node. */
+cw_error cw_cudart_get_hint(const cw_hints *hints, cudaLaunchAttributeID attribute,
+                            cudaLaunchAttributeValue *value);
+cw_error cw_cudart_set_hint(cw_hints *hints, cudaLaunchAttributeID attribute,
+                            const cudaLaunchAttributeValue *value);
+
+/* device.c */
+
+cw_error cw_cudart_set_flags(cw_context *context, unsigned flags);
+
+/* device_calls.c */
+
+cw_device_call_handler cw_cudart_answer_kernel;
+
+/* libraries.c */
+
+typedef struct {
+    unsigned count;
+    enum cudaJitOption *names;
+    void **values;
+} cw_jit_options;
+
+/* Writes the outcome to the logs that the options ask for, and returns it. */
+cw_error cw_cudart_log(cw_jit_options options, cw_error outcome, const cw_diagnostic *diagnostic);
+cw_error cw_cudart_load(cw_code code, bool is_library, cw_jit_options options,
+                        cudaLibrary_t *library);
+
+/* managed.c */
+
+/* Gives a device's number, or CW_HOST_LOCATION. */
+cw_error cw_cudart_find_location(struct cudaMemLocation location, int *number);
+
+/* pools.c */
+
+/* Changes the bits of the devices that the list names, and adds those devices to `named`. */
+cw_error cw_cudart_read_access(const struct cudaMemAccessDesc *list, size_t count,
+                               cw_memory_access *access, uint16_t *named);
+cw_error cw_cudart_access_flags(cw_memory_access access, const struct cudaMemLocation *location,
+                                enum cudaMemAccessFlags *flags);
 
 /* What only compilers call, and so the public header leaves out. */
 #pragma GCC visibility push(default)

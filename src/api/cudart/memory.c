@@ -77,13 +77,15 @@ cudaError_t cudaHostUnregister(void *pointer)
 
 static enum cudaMemoryType type_of(const void *pointer, cw_allocation *allocation)
 {
-    static const enum cudaMemoryType types[] = {
-        [CW_MEMORY_DEVICE] = cudaMemoryTypeDevice,   [CW_MEMORY_HEAP] = cudaMemoryTypeDevice,
-        [CW_MEMORY_PINNED] = cudaMemoryTypeHost,     [CW_MEMORY_REGISTERED] = cudaMemoryTypeHost,
-        [CW_MEMORY_MANAGED] = cudaMemoryTypeManaged,
-    };
-    bool known = cw_memory_find((uintptr_t)pointer, allocation);
-    return known ? types[allocation->kind] : cudaMemoryTypeUnregistered;
+    if (!cw_memory_find((uintptr_t)pointer, allocation) || allocation->kind >= CW_MEMORY_ARRAY) {
+        return cudaMemoryTypeUnregistered;
+    }
+    switch (allocation->kind) {
+    case CW_MEMORY_MANAGED: return cudaMemoryTypeManaged;
+    case CW_MEMORY_PINNED:
+    case CW_MEMORY_REGISTERED: return cudaMemoryTypeHost;
+    default: return cudaMemoryTypeDevice;
+    }
 }
 
 cudaError_t cudaHostGetDevicePointer(void **device_pointer, void *host_pointer, unsigned flags)
@@ -116,42 +118,11 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
     bool known = type != cudaMemoryTypeUnregistered;
     *attributes = (struct cudaPointerAttributes){
         .type = type,
-        .device = known ? 0 : cudaInvalidDeviceId,
+        .device = known ? allocation.device : cudaInvalidDeviceId,
         .devicePointer = known ? (void *)pointer : NULL,
         .hostPointer = type == cudaMemoryTypeDevice ? NULL : (void *)pointer,
     };
     return cudaSuccess;
-}
-
-cw_error cw_cudart_check_managed(const void *pointer, size_t size)
-{
-    CW_CHECK(cw_runtime_check());
-    cw_allocation allocation;
-    bool managed = type_of(pointer, &allocation) == cudaMemoryTypeManaged &&
-                   size <= allocation.size - ((uintptr_t)pointer - allocation.address);
-    return managed ? CW_SUCCESS : CW_ERROR_INVALID_VALUE;
-}
-
-cw_error cw_cudart_check_location(struct cudaMemLocation location)
-{
-    switch (location.type) {
-    case cudaMemLocationTypeDevice: return check_device(location.id);
-    case cudaMemLocationTypeHost:
-    case cudaMemLocationTypeHostNuma:
-    case cudaMemLocationTypeHostNumaCurrent: return CW_SUCCESS;
-    default: return CW_ERROR_INVALID_VALUE;
-    }
-}
-
-/* Managed memory never moves here, so advice has nothing to change. */
-cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
-                          struct cudaMemLocation location)
-{
-    REQUIRE(advice >= cudaMemAdviseSetReadMostly && advice <= cudaMemAdviseUnsetAccessedBy);
-    TRY(cw_cudart_check_managed(pointer, size));
-    bool has_location =
-        advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
-    return has_location ? finish(cw_cudart_check_location(location)) : cudaSuccess;
 }
 
 cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol)
@@ -171,25 +142,19 @@ cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol)
     return finish(cw_variable_find(symbol, &address, size));
 }
 
-struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
-                                                   enum cudaChannelFormatKind kind)
-{
-    return (struct cudaChannelFormatDesc){x, y, z, w, kind};
-}
-
-/* There is one device, so these are copies within it. */
+/* The devices share the host's memory, so these are plain copies. */
 cudaError_t cudaMemcpyPeerAsync(void *target, int target_device, const void *source,
                                 int source_device, size_t size, cudaStream_t stream)
 {
-    TRY(check_device(target_device));
-    TRY(check_device(source_device));
+    TRY(cw_runtime_check_device(target_device));
+    TRY(cw_runtime_check_device(source_device));
     return cudaMemcpyAsync(target, source, size, cudaMemcpyDeviceToDevice, stream);
 }
 
 cudaError_t cudaMemcpyPeer(void *target, int target_device, const void *source, int source_device,
                            size_t size)
 {
-    TRY(check_device(target_device));
-    TRY(check_device(source_device));
+    TRY(cw_runtime_check_device(target_device));
+    TRY(cw_runtime_check_device(source_device));
     return cudaMemcpy(target, source, size, cudaMemcpyDeviceToDevice);
 }

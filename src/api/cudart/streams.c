@@ -6,7 +6,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, i
     REQUIRE(stream && flags <= cudaStreamNonBlocking);
     cw_stream_options options = {
         .non_blocking = flags == cudaStreamNonBlocking,
-        .priority = CW_MAX(CW_MIN(priority, LEAST_PRIORITY), GREATEST_PRIORITY),
+        .priority = nearest_priority(priority),
     };
     cw_stream handle = 0;
     TRY(cw_stream_create(options, &handle));

@@ -111,8 +111,9 @@ static uint64_t serve(cw_simd_block *abi, uint32_t thread, cw_service service)
     cw_status status = launch->callbacks->serve(launch->callbacks->context, &request, &result);
     if (status != CW_OK) {
         cw_cpu_block_fail(block, status,
-                          status == CW_ASSERTION_FAILED ? "failed assertion"
-                                                        : "bad call to printf, malloc or free");
+                          status == CW_ASSERTION_FAILED
+                              ? "failed assertion"
+                              : "bad call to printf, free or the runtime API");
     }
     block->recovery->in_kernel = true;
     return result;

@@ -9,7 +9,7 @@
 #include "pipeline/pipeline.h"
 
 /* One launch, shared by its workers. */
-typedef struct {
+typedef struct cw_cpu_grid {
     const cw_program *program;
     const cw_native_kernel *code;
     const cw_launch *launch;
@@ -19,6 +19,7 @@ typedef struct {
     bool streams;  /* stores may go past the cache */
     uint64_t block_count;
     uint64_t deadline; /* if not 0, blocks that need not run beside others do not start after it */
+    struct cw_cpu_grid *earlier; /* a launch that is fused with this one */
     cw_diagnostic *diagnostic;
     _Atomic cw_status status; /* of the first failure */
     alignas(64) _Atomic uint64_t next_block;
@@ -95,7 +96,7 @@ void cw_cpu_exchange(cw_simd_block *abi, uint32_t mask, cw_op op, cw_combine com
 
 /* grid.c */
 
-/* Runs the blocks from `next_block` on. */
+/* Runs the blocks from `next_block` on, and those of the earlier grids. Each has its own status. */
 cw_status cw_cpu_run_grid(cw_cpu_grid *grid);
 
 #endif

@@ -136,6 +136,30 @@ static cw_status launch_kernel(cw_device_kernel *kernel, const cw_launch *launch
     return grid.next_block < grid.block_count ? run_as_advised(kernel, &grid) : CW_OK;
 }
 
+static cw_status launch_fused(cw_device_kernel *const *kernels, const cw_launch *launches,
+                              uint32_t count, uint32_t *culprit, cw_diagnostic *diagnostic)
+{
+    cw_cpu_grid grids[CW_MAX_FUSED];
+    cw_diagnostic diagnostics[CW_MAX_FUSED];
+    for (uint32_t i = 0; i < count; i++) {
+        *culprit = i;
+        grids[i] = describe_grid(kernels[i], &launches[i], &diagnostics[i]);
+        CW_TRY(get_code(kernels[i], &(cw_cpu_strategy){0}, &grids[i], diagnostic));
+        cw_cpu_arrange_grid(&grids[i], 0);
+        grids[i].earlier = i > 0 ? &grids[i - 1] : NULL;
+        /* What one stores, the next may load. */
+        grids[i].streams &= i == count - 1;
+    }
+    grids[count - 1].status = cw_cpu_run_grid(&grids[count - 1]);
+    for (*culprit = 0; *culprit < count; ++*culprit) {
+        if (grids[*culprit].status != CW_OK) {
+            *diagnostic = diagnostics[*culprit];
+            return diagnostic->status;
+        }
+    }
+    return CW_OK;
+}
+
 cw_status cw_cpu_compile(cw_device_kernel *kernel, cw_dim3 block, cw_diagnostic *diagnostic)
 {
     cw_launch launch = {.grid = {1, 1, 1}, .block = block, .stack_size = DEFAULT_STACK};
@@ -152,4 +176,5 @@ const cw_device cw_cpu_device = {
     .load = load,
     .unload = unload,
     .launch = launch_kernel,
+    .launch_fused = launch_fused,
 };

@@ -16,6 +16,7 @@ enum {
     SHARES = 8,          /* a worker takes this fraction of its part of what is left */
     MAX_RESIDENT = 1024, /* spinning blocks of one worker */
     INTERLEAVED_THREADS = 4096,
+    FUSED_THREADS = 2048, /* at a time: what they touch stays in the first level of cache */
     STALL_NANOSECONDS = 200000,
 };
 
@@ -71,6 +72,22 @@ static void run_range(cw_cpu_block *block, uint64_t first, uint64_t count)
     }
 }
 
+/* The worker has a block of each grid, the earliest first. Returns false after a failure. */
+static bool run_fused_range(worker *self, uint64_t first, uint64_t count)
+{
+    uint64_t part = FUSED_THREADS / self->grid->thread_count;
+    for (uint64_t done = 0; done < count; done += part) {
+        for (cw_cpu_block *block = self->blocks; block; block = block->next) {
+            self->running = block;
+            run_range(block, first + done, CW_MIN(part, count - done));
+            if (has_failed(block->grid)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 /* Large ranges first, for the caches, and small ones last, so that the workers end together. */
 static void run_in_ranges(worker *self)
 {
@@ -80,8 +97,10 @@ static void run_in_ranges(worker *self)
         uint64_t left = grid->block_count - first;
         count = claim(grid, grid->worker_count == 1 ? left : left / SHARES / grid->worker_count + 1,
                       &first);
-        if (count) {
+        if (!grid->earlier) {
             run_range(self->blocks, first, count);
+        } else if (!run_fused_range(self, first, count)) {
+            return;
         }
     }
 }
@@ -110,9 +129,9 @@ static bool start_next(cw_cpu_block *block)
     return true;
 }
 
-static bool add_block(worker *self)
+static bool add_block(worker *self, cw_cpu_grid *grid)
 {
-    cw_cpu_block *block = cw_cpu_block_acquire(self->grid, self->number, &self->recovery);
+    cw_cpu_block *block = cw_cpu_block_acquire(grid, self->number, &self->recovery);
     if (block) {
         block->next = self->blocks;
         self->blocks = block;
@@ -134,7 +153,8 @@ static void admit_blocks(worker *self)
 {
     uint32_t wanted = CW_MIN(2 * self->block_count, MAX_RESIDENT);
     while (self->block_count < wanted &&
-           atomic_load(&self->grid->next_block) < self->grid->block_count && add_block(self)) {
+           atomic_load(&self->grid->next_block) < self->grid->block_count &&
+           add_block(self, self->grid)) {
         if (!start_next(self->blocks)) {
             drop_block(self, &self->blocks);
         }
@@ -158,6 +178,12 @@ static bool run_round(worker *self)
     return progress;
 }
 
+/* Whether it is a cooperative launch with blocks still to start, which the others surely await. */
+static bool is_incomplete(cw_cpu_grid *grid)
+{
+    return grid->launch->workspace && atomic_load(&grid->next_block) < grid->block_count;
+}
+
 static void run_in_turns(worker *self)
 {
     if (!start_next(self->blocks)) {
@@ -169,7 +195,7 @@ static void run_in_turns(worker *self)
             stalled_since = 0;
         } else if (!stalled_since) {
             stalled_since = cw_host_now();
-        } else if (cw_host_now() - stalled_since > STALL_NANOSECONDS) {
+        } else if (is_incomplete(self->grid) || cw_host_now() - stalled_since > STALL_NANOSECONDS) {
             admit_blocks(self);
             sched_yield();
             stalled_since = 0;
@@ -183,7 +209,7 @@ static void run_interleaved(worker *self)
     cw_cpu_grid *grid = self->grid;
     uint64_t wanted = CW_MIN(INTERLEAVED_THREADS / grid->thread_count, CW_CPU_SPARE_BLOCKS);
     wanted = CW_MIN(wanted, grid->block_count / grid->worker_count / 2 + 1);
-    while (self->block_count < wanted && add_block(self)) {
+    while (self->block_count < wanted && add_block(self, self->grid)) {
     }
     uint64_t first;
     for (uint64_t count; !has_failed(grid) && (count = claim(grid, self->block_count, &first));) {
@@ -208,14 +234,14 @@ static void run_interleaved(worker *self)
 static void run_blocks(worker *self)
 {
     const cw_simd_layout *layout = &self->grid->code->layout;
-    if (layout->may_spin) {
+    if (self->grid->earlier) {
+        run_in_ranges(self);
+    } else if (layout->may_spin) {
         run_in_turns(self);
     } else if (self->grid->deadline) {
         run_until_deadline(self);
-    } else if (layout->interleaves) {
-        run_interleaved(self);
     } else {
-        run_in_ranges(self);
+        (layout->interleaves ? run_interleaved : run_in_ranges)(self);
     }
 }
 
@@ -258,13 +284,16 @@ static void run_in_default_mode(worker *self)
 static void work(void *context, uint32_t number)
 {
     worker self = {.grid = context, .number = number};
-    if (!add_block(&self)) {
-        return;
+    cw_cpu_grid *lacking = self.grid;
+    while (lacking && add_block(&self, lacking)) {
+        lacking = lacking->earlier;
     }
-    self.running = self.blocks;
-    cw_cpu_set_recovery(&self.recovery);
-    run_in_default_mode(&self);
-    cw_cpu_set_recovery(NULL);
+    if (!lacking) {
+        self.running = self.blocks;
+        cw_cpu_set_recovery(&self.recovery);
+        run_in_default_mode(&self);
+        cw_cpu_set_recovery(NULL);
+    }
     while (self.blocks) {
         drop_block(&self, &self.blocks);
     }

@@ -52,9 +52,4 @@ void cw_cpu_keep_equal_words(cw_fixed_words *words, const cw_launch *launch);
 /* Whether the launch would probably be over before the optimiser was. */
 bool cw_cpu_is_small(const cw_program *program, const cw_launch *launch);
 
-static inline uint64_t cw_volume(cw_dim3 shape)
-{
-    return (uint64_t)shape.x * shape.y * shape.z;
-}
-
 #endif

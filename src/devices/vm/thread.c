@@ -117,6 +117,7 @@ cw_vm_outcome cw_vm_serve(cw_vm_thread *thread)
         [CW_SERVICE_ASSERT] = "assertion failed",
         [CW_SERVICE_MALLOC] = "malloc failed",
         [CW_SERVICE_FREE] = "free failed",
+        [CW_SERVICE_RUNTIME] = "bad call to the runtime API",
     };
     cw_service_request request = {
         .service = (cw_service)thread->step->immediate,
@@ -135,7 +136,7 @@ cw_vm_outcome cw_vm_serve(cw_vm_thread *thread)
     if (status != CW_OK) {
         return cw_vm_fault(thread, status, "%s", failures[request.service]);
     }
-    if (request.service == CW_SERVICE_FREE) {
+    if (request.service == CW_SERVICE_FREE || request.service == CW_SERVICE_RUNTIME) {
         atomic_fetch_add(&grid->frees, 1);
     }
     cw_vm_give(thread, result);

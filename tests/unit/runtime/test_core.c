@@ -39,9 +39,15 @@ static cw_module *register_module(void)
 
 static cw_error add(uint32_t amount, cw_stream stream)
 {
-    cw_configuration configuration = {{1, 1, 1}, {1, 1, 1}, 0, stream};
     void *arguments[] = {&amount};
-    return cw_kernel_launch(&add_symbol, &configuration, arguments);
+    cw_kernel_call call = {&add_symbol, {{1, 1, 1}, {1, 1, 1}, 0}, .arguments = arguments};
+    return cw_operation_submit(&(cw_operation){CW_OPERATION_KERNEL, .kernel = call}, stream);
+}
+, {1, 1, 1}, 0, stream
+}
+;
+void *arguments[] = {&amount};
+return cw_kernel_launch(&add_symbol, &configuration, arguments);
 }
 
 static uint32_t read_total(void)
@@ -50,9 +56,10 @@ static uint32_t read_total(void)
     cw_region source = {0};
     cw_extent extent = {0, 1, 1};
     assert_int_equal(cw_variable_find(&total_symbol, &source.address, &extent.width), CW_SUCCESS);
-    assert_int_equal(cw_runtime_synchronise(), CW_SUCCESS);
-    assert_int_equal(cw_memory_copy((cw_region){.address = (uintptr_t)&total}, source, extent,
-                                    (cw_ordering){.stream = CW_LEGACY_STREAM}),
+    assert_int_equal(cw_context_synchronise(cw_primary_context(0)), CW_SUCCESS);
+    cw_copy copy = {{.address = (uintptr_t)&total}, source, .extent = extent};
+    assert_int_equal(cw_transfer_submit(&(cw_operation){CW_OPERATION_COPY, .copy = copy},
+                                        (cw_ordering){.stream = CW_LEGACY_STREAM}),
                      CW_SUCCESS);
     return total;
 }
@@ -69,7 +76,7 @@ static void a_module_can_go_while_its_kernels_are_queued(void **state)
         cw_module_unregister(module);
         assert_int_equal(add(1, CW_LEGACY_STREAM), CW_ERROR_INVALID_FUNCTION);
     }
-    assert_int_equal(cw_runtime_synchronise(), CW_SUCCESS);
+    assert_int_equal(cw_context_synchronise(cw_primary_context(0)), CW_SUCCESS);
 }
 
 enum { THREAD_COUNT = 4, ROUND_COUNT = 500 };
@@ -84,7 +91,8 @@ static cw_error churn_once(int round)
     CW_CHECK(cw_event_create(true, &event));
     CW_CHECK(cw_memory_allocate(CW_MEMORY_DEVICE, 1000, 0, &block.address));
     CW_CHECK(add(1, stream));
-    CW_CHECK(cw_memory_fill(block, 1, (cw_extent){1000, 1, 1}, (cw_ordering){stream, true}));
+    cw_operation fill = {CW_OPERATION_FILL, .fill = {block, {1000, 1, 1}, 1, 1}};
+    CW_CHECK(cw_transfer_submit(&fill, (cw_ordering){stream, true}));
     CW_CHECK(cw_event_record(event, stream));
     CW_CHECK(cw_event_hold_stream(event, CW_THREAD_STREAM));
     CW_CHECK(cw_memory_free_in_stream(block.address, CW_THREAD_STREAM));
@@ -119,7 +127,7 @@ static void threads_share_the_runtime_and_a_reset_frees_all(void **state)
 
     uint64_t leaked = 0;
     assert_int_equal(cw_memory_allocate(CW_MEMORY_PINNED, 64, 0, &leaked), CW_SUCCESS);
-    assert_int_equal(cw_runtime_reset(), CW_SUCCESS);
+    assert_int_equal(cw_context_reset(cw_primary_context(0)), CW_SUCCESS);
     assert_int_equal(read_total(), 5);
     cw_module_unregister(module);
     cw_device_description device;

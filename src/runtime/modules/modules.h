@@ -1,6 +1,6 @@
 /* Modules, and the kernels and variables that a program has registered in them. */
-#ifndef CW_RUNTIME_MODULES_H
-#define CW_RUNTIME_MODULES_H
+#ifndef CW_RUNTIME_MODULES_MODULES_H
+#define CW_RUNTIME_MODULES_MODULES_H
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -47,36 +47,54 @@ typedef struct cw_symbol {
     };
 } cw_symbol;
 
-/* A module's variables lie in one block, the constants first. */
-typedef struct {
+/* A context's copy of a module's variables. They lie in one block, the constants first. */
+typedef struct cw_variables {
+    cw_context *context;
     cw_address_range block;
     cw_address_range constants;
     uint64_t *addresses;
     size_t published; /* how many are in the table of allocations */
+    struct cw_variables *next;
 } cw_variables;
 
 struct cw_module {
-    const void *wrapper;
+    const void *wrapper; /* NULL if the program loaded it */
+    cw_context *owner;   /* if it goes with a context */
     cw_symbol *symbols;
+    cw_symbol **kernels; /* by their index in the PTX; filled in as they are asked for */
     cw_module *next;
     pthread_mutex_t lock;
     cw_lazy_step opening;
     cw_arena *arena;
     cw_ptx_module *ptx;
-    cw_variables variables;
+    cw_variables variables; /* the first copy, whose managed variables serve all the others */
 };
 
 /* registry.c */
+void cw_modules_add(cw_module *module);
+bool cw_module_is_loaded(const cw_module *module);
 cw_symbol *cw_symbol_find(const void *address, cw_symbol_kind kind);
-cw_error cw_modules_reset(void);
+/* The symbol of an open module's kernel, which is made if the program has none. NULL for no memory.
+ */
+const void *cw_symbol_for_kernel(cw_module *module, size_t index);
+/* Unloads the context's own modules. Its variables in the others start again, or else go. */
+cw_error cw_modules_reset(cw_context *context, bool is_reused);
 
 /* modules.c */
-cw_error cw_module_reset(cw_module *module);
+/* Lists the images, in the module's arena, and opens them. It needs no arena guard. */
+typedef cw_status cw_image_lister(const void *source, cw_arena *arena, cw_image_list *images,
+                                  cw_diagnostic *diagnostic);
+cw_status cw_module_read(cw_module *module, cw_image_lister *list, const void *source,
+                         cw_diagnostic *diagnostic);
+cw_error cw_module_reset(cw_module *module, cw_context *context, bool is_reused);
 void cw_module_close(cw_module *module);
 
 /* variables.c */
 cw_status cw_variables_create(cw_module *module, cw_diagnostic *diagnostic);
-cw_status cw_variables_initialise(cw_module *module, cw_diagnostic *diagnostic);
+/* The current context's copy, which is made at its first use. */
+cw_error cw_variables_here(cw_module *module, const cw_variables **variables);
+cw_error cw_variables_find(cw_module *module, const char *name, uint64_t *address, uint64_t *size);
+cw_error cw_variables_reset(cw_module *module, const cw_context *context, bool is_reused);
 void cw_variables_destroy(cw_module *module);
 
 /* kernels.c */

@@ -1,8 +1,8 @@
 /* A kernel is lowered when it is first asked about, and loaded when it is first launched. */
 #include "runtime/context.h"
-#include "runtime/modules.h"
+#include "runtime/modules/modules.h"
 
-enum { DEFAULT_CARVEOUT = -1 };
+enum { DEFAULT_CARVEOUT = -1, SHARED_GRANULE = 128 };
 
 static uint64_t local_size_of(const cw_program *program)
 {
@@ -119,6 +119,8 @@ cw_error cw_kernel_describe(const void *symbol, cw_kernel_description *descripti
     cw_address_range constants = found->module->variables.constants;
     *description = (cw_kernel_description){
         .name = found->name,
+        .module = found->module,
+        .parameter_size = kernel->entry->parameter_size,
         .parameters = &kernel->entry->parameters,
         .architecture = kernel->entry->architecture,
         .max_threads = max_threads_of(kernel->entry),
@@ -135,7 +137,8 @@ cw_error cw_kernel_set_max_dynamic_shared_size(const void *symbol, uint64_t size
 {
     cw_symbol *found = NULL;
     CW_CHECK(cw_kernel_lower(symbol, &found));
-    if (size > CW_MAX_SHARED_SIZE - found->kernel.program->shared_size) {
+    uint64_t most = cw_runtime_architecture()->max_shared_size;
+    if (size > most || size + found->kernel.program->shared_size > most) {
         return CW_ERROR_INVALID_VALUE;
     }
     found->kernel.max_dynamic_shared_size = (uint32_t)size;
@@ -151,4 +154,34 @@ cw_error cw_kernel_set_shared_carveout(const void *symbol, int percent)
     }
     found->kernel.shared_carveout = percent;
     return CW_SUCCESS;
+}
+
+/* Occupancy follows the architecture's limits, since programs size their grids by it. */
+
+static uint64_t processor_shared_size(const cw_architecture *architecture)
+{
+    return architecture->max_shared_size + architecture->reserved_shared_size;
+}
+
+uint32_t cw_kernel_occupancy(const cw_kernel_description *kernel, uint32_t threads,
+                             uint64_t dynamic_shared_size)
+{
+    if (threads > kernel->max_threads || dynamic_shared_size > kernel->max_dynamic_shared_size) {
+        return 0;
+    }
+    const cw_architecture *architecture = cw_runtime_architecture();
+    uint64_t shared_size =
+        kernel->shared_size + dynamic_shared_size + architecture->reserved_shared_size;
+    uint64_t by_shared =
+        processor_shared_size(architecture) / cw_align_up(CW_MAX(shared_size, 1), SHARED_GRANULE);
+    uint64_t by_threads = architecture->processor_threads / cw_align_up(threads, CW_WARP_SIZE);
+    return (uint32_t)CW_MIN(CW_MIN(by_shared, by_threads), architecture->processor_blocks);
+}
+
+uint64_t cw_kernel_shared_room(const cw_kernel_description *kernel, uint32_t blocks)
+{
+    const cw_architecture *architecture = cw_runtime_architecture();
+    uint64_t share = processor_shared_size(architecture) / blocks / SHARED_GRANULE * SHARED_GRANULE;
+    return CW_MIN(share - architecture->reserved_shared_size - kernel->shared_size,
+                  kernel->max_dynamic_shared_size);
 }

@@ -1,4 +1,4 @@
-#include "runtime/allocations.h"
+#include "runtime/memory/allocations.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -9,6 +9,8 @@
 
 #include "devices/host.h"
 #include "runtime/context.h"
+#include "runtime/graphs/capture.h"
+#include "runtime/graphs/resources.h"
 #include "runtime/streams.h"
 
 enum { HEAP_GRANULE = 16 };
@@ -58,8 +60,51 @@ uint64_t cw_memory_largest(void)
     return largest;
 }
 
-static cw_error add(cw_allocation allocation)
+void cw_memory_note_size(uint64_t size)
 {
+    uint64_t known = largest;
+    while (known < size && !atomic_compare_exchange_weak(&largest, &known, size)) {
+    }
+}
+
+bool cw_allocations_find_start(cw_memory_kind kind, uint64_t address, cw_allocation *allocation)
+{
+    return cw_memory_find(address, allocation) && allocation->kind == kind &&
+           allocation->address == address;
+}
+
+cw_error cw_allocations_change(uint64_t address,
+                               cw_error (*change)(cw_allocation *allocation, void *context),
+                               void *context)
+{
+    pthread_rwlock_wrlock(&lock);
+    record *found = find_record(address);
+    cw_error error = found ? change(&found->allocation, context) : CW_ERROR_INVALID_VALUE;
+    pthread_rwlock_unlock(&lock);
+    return error;
+}
+
+bool cw_allocation_is_visible(const cw_allocation *allocation, const cw_context *context)
+{
+    cw_pool_description pool;
+    if (allocation->pool && cw_pool_describe(allocation->pool, &pool) == CW_SUCCESS) {
+        return pool.access.readers >> context->device & 1;
+    }
+    switch (allocation->kind) {
+    case CW_MEMORY_MANAGED:
+    case CW_MEMORY_PINNED:
+    case CW_MEMORY_REGISTERED:
+    case CW_MEMORY_CONDITION: return true;
+    case CW_MEMORY_MAPPED:
+    case CW_MEMORY_GRAPH: return allocation->access.readers >> context->device & 1;
+    default:
+        return allocation->device == context->device || (context->peers >> allocation->device & 1);
+    }
+}
+
+cw_error cw_allocations_add(cw_allocation allocation)
+{
+    static uint64_t last_id;
     record *fresh = malloc(sizeof *fresh);
     if (!fresh) {
         return CW_ERROR_OUT_OF_MEMORY;
@@ -67,10 +112,11 @@ static cw_error add(cw_allocation allocation)
     *fresh = (record){.allocation = allocation};
     cw_error error = CW_ERROR_OUT_OF_MEMORY;
     pthread_rwlock_wrlock(&lock);
+    fresh->allocation.id = ++last_id;
     record **node = (record **)tsearch(fresh, &tree, compare_ranges);
     if (node) {
         error = *node == fresh ? CW_SUCCESS : CW_ERROR_ALREADY_REGISTERED;
-        largest = CW_MAX(largest, allocation.size);
+        cw_memory_note_size(allocation.size);
     }
     pthread_rwlock_unlock(&lock);
     if (error != CW_SUCCESS) {
@@ -87,13 +133,18 @@ static void destroy(record *victim)
     if (allocation->kind == CW_MEMORY_HEAP) {
         heap_used -= cw_align_up(allocation->size, HEAP_GRANULE);
     }
-    if (allocation->kind != CW_MEMORY_REGISTERED && !allocation->is_variable) {
+    if (allocation->pool) {
+        cw_pool_note_free(allocation->pool, allocation->size);
+    }
+    if (allocation->kind != CW_MEMORY_REGISTERED && allocation->kind != CW_MEMORY_MAPPED &&
+        !allocation->is_variable) {
         cw_current_device()->release(allocation->address, allocation->size);
     }
+    free(allocation->attachment);
     free(victim);
 }
 
-static void remove_at(uint64_t address)
+void cw_allocations_remove(uint64_t address)
 {
     pthread_rwlock_wrlock(&lock);
     record *found = find_record(address);
@@ -105,8 +156,8 @@ static void remove_at(uint64_t address)
 
 static bool is_freed_as(const cw_allocation *allocation, cw_memory_kind kind, uint64_t address)
 {
-    cw_memory_kind own =
-        allocation->kind == CW_MEMORY_MANAGED ? CW_MEMORY_DEVICE : allocation->kind;
+    bool is_for_device = allocation->kind == CW_MEMORY_MANAGED || allocation->pool;
+    cw_memory_kind own = is_for_device ? CW_MEMORY_DEVICE : allocation->kind;
     return allocation->address == address && own == kind && !allocation->is_variable;
 }
 
@@ -124,26 +175,38 @@ static bool set_being_freed(cw_memory_kind kind, uint64_t address, bool being_fr
     return allowed;
 }
 
-static cw_error allocate(cw_memory_kind kind, uint64_t size, unsigned flags, uint64_t *address)
+cw_allocation cw_allocation_here(cw_memory_kind kind, uint64_t size)
+{
+    cw_context *context = cw_context_current();
+    return (cw_allocation){
+        .size = size, .kind = kind, .device = context->device, .context = context};
+}
+
+cw_error cw_allocations_create(cw_allocation *allocation)
 {
     cw_diagnostic diagnostic;
-    cw_allocation allocation = {.size = size, .kind = kind, .flags = flags};
-    if (cw_current_device()->allocate(size, &allocation.address, &diagnostic) != CW_OK) {
-        return CW_ERROR_OUT_OF_MEMORY;
+    if (cw_current_device()->allocate(allocation->size, &allocation->address, &diagnostic) ==
+        CW_OK) {
+        if (cw_allocations_add(*allocation) == CW_SUCCESS) {
+            return CW_SUCCESS;
+        }
+        cw_current_device()->release(allocation->address, allocation->size);
     }
-    if (add(allocation) != CW_SUCCESS) {
-        cw_current_device()->release(allocation.address, size);
-        return CW_ERROR_OUT_OF_MEMORY;
-    }
-    *address = allocation.address;
-    return CW_SUCCESS;
+    free(allocation->attachment);
+    allocation->address = 0;
+    return CW_ERROR_OUT_OF_MEMORY;
 }
 
 cw_error cw_memory_allocate(cw_memory_kind kind, uint64_t size, unsigned flags, uint64_t *address)
 {
     *address = 0;
     CW_CHECK(cw_runtime_check());
-    return size ? allocate(kind, size, flags, address) : CW_SUCCESS;
+    CW_CHECK(cw_capture_check_thread());
+    cw_allocation allocation = cw_allocation_here(kind, size);
+    allocation.flags = flags;
+    CW_CHECK(size ? cw_allocations_create(&allocation) : CW_SUCCESS);
+    *address = allocation.address;
+    return CW_SUCCESS;
 }
 
 static bool is_mapped(uint64_t address, uint64_t size)
@@ -159,8 +222,16 @@ cw_error cw_memory_register(uint64_t address, uint64_t size, unsigned flags)
     if (size == 0 || !is_mapped(address, size) || cw_host_is_reserved(address)) {
         return CW_ERROR_INVALID_VALUE;
     }
-    return add((cw_allocation){
-        .address = address, .size = size, .kind = CW_MEMORY_REGISTERED, .flags = flags});
+    cw_allocation allocation = cw_allocation_here(CW_MEMORY_REGISTERED, size);
+    allocation.address = address;
+    allocation.flags = flags;
+    return cw_allocations_add(allocation);
+}
+
+static bool is_graph_memory(uint64_t address)
+{
+    cw_allocation allocation;
+    return cw_allocations_find_start(CW_MEMORY_GRAPH, address, &allocation);
 }
 
 cw_error cw_memory_free(cw_memory_kind kind, uint64_t address)
@@ -169,12 +240,17 @@ cw_error cw_memory_free(cw_memory_kind kind, uint64_t address)
     if (!address) {
         return CW_SUCCESS;
     }
+    CW_CHECK(cw_capture_check_thread());
+    if (kind == CW_MEMORY_DEVICE && is_graph_memory(address)) {
+        CW_CHECK(cw_streams_drain());
+        return cw_graph_memory_free(address, CW_LEGACY_STREAM);
+    }
     if (!set_being_freed(kind, address, true)) {
         return kind == CW_MEMORY_REGISTERED ? CW_ERROR_NOT_REGISTERED : CW_ERROR_INVALID_VALUE;
     }
-    cw_error error = cw_runtime_synchronise();
+    cw_error error = cw_streams_drain();
     if (error == CW_SUCCESS) {
-        remove_at(address);
+        cw_allocations_remove(address);
     } else {
         set_being_freed(kind, address, false);
     }
@@ -188,7 +264,7 @@ typedef struct {
 
 static void run_ordered_free(cw_work *work)
 {
-    remove_at(((ordered_free *)work)->address);
+    cw_allocations_remove(((ordered_free *)work)->address);
 }
 
 static cw_error submit_free(uint64_t address, cw_stream stream)
@@ -207,6 +283,13 @@ cw_error cw_memory_free_in_stream(uint64_t address, cw_stream stream)
     if (!address) {
         return CW_SUCCESS;
     }
+    if (cw_stream_is_capturing(stream)) {
+        return cw_capture_operation(stream,
+                                    &(cw_operation){CW_OPERATION_FREE, .memory.address = address});
+    }
+    if (is_graph_memory(address)) {
+        return cw_graph_memory_free(address, stream);
+    }
     if (!set_being_freed(CW_MEMORY_DEVICE, address, true)) {
         return CW_ERROR_INVALID_VALUE;
     }
@@ -217,22 +300,9 @@ cw_error cw_memory_free_in_stream(uint64_t address, cw_stream stream)
     return error;
 }
 
-cw_error cw_allocations_add_variable(uint64_t address, uint64_t size, bool managed)
-{
-    return add((cw_allocation){.address = address,
-                               .size = size,
-                               .kind = managed ? CW_MEMORY_MANAGED : CW_MEMORY_DEVICE,
-                               .is_variable = true});
-}
-
-void cw_allocations_remove_variable(uint64_t address)
-{
-    remove_at(address);
-}
-
 uint64_t cw_heap_allocate(uint64_t size)
 {
-    uint64_t limit = cw_runtime_setting(CW_SETTING_HEAP_SIZE);
+    uint64_t limit = cw_context_setting(cw_context_current(), CW_SETTING_HEAP_SIZE);
     if (size > limit) {
         return 0;
     }
@@ -245,18 +315,18 @@ uint64_t cw_heap_allocate(uint64_t size)
         }
     } while (!atomic_compare_exchange_weak(&heap_used, &used, used + charge));
 
-    uint64_t address = 0;
-    if (allocate(CW_MEMORY_HEAP, size, 0, &address) != CW_SUCCESS) {
+    cw_allocation allocation = cw_allocation_here(CW_MEMORY_HEAP, size);
+    if (cw_allocations_create(&allocation) != CW_SUCCESS) {
         heap_used -= charge;
     }
-    return address;
+    return allocation.address;
 }
 
 bool cw_heap_free(uint64_t address)
 {
     bool valid = set_being_freed(CW_MEMORY_HEAP, address, true);
     if (valid) {
-        remove_at(address);
+        cw_allocations_remove(address);
     }
     return valid;
 }
@@ -270,7 +340,7 @@ static void list_unless_variable(const void *node, VISIT visit, void *list)
     }
 }
 
-void cw_allocations_reset(void)
+void cw_allocations_reset(const cw_context *context)
 {
     pthread_rwlock_wrlock(&lock);
     record *list = NULL;
@@ -278,7 +348,9 @@ void cw_allocations_reset(void)
     while (list) {
         record *victim = list;
         list = victim->next;
-        destroy(victim);
+        if (victim->allocation.context == context) {
+            destroy(victim);
+        }
     }
     pthread_rwlock_unlock(&lock);
 }

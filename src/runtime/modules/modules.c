@@ -1,5 +1,5 @@
 /* Opening a module at its first use, and closing it. */
-#include "runtime/modules.h"
+#include "runtime/modules/modules.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -22,36 +22,51 @@ cw_error cw_run_once(cw_lazy_step *step, pthread_mutex_t *lock, cw_error (*run)(
     return error;
 }
 
-/* The program or library that holds the module, for diagnostics. */
-static const char *file_of(const cw_module *module)
-{
-    Dl_info info;
-    bool known = dladdr(module->wrapper, &info) && info.dli_fname && *info.dli_fname;
-    return known ? info.dli_fname : "<fat binary>";
-}
+typedef struct {
+    cw_module *module;
+    cw_image_lister *list;
+    const void *source;
+} reading;
 
 static cw_status read_images(void *context, cw_diagnostic *diagnostic)
 {
-    cw_module *module = context;
-    const char *name = cw_arena_format(module->arena, "%s", file_of(module));
+    const reading *self = context;
     cw_image_list images = {0};
-    CW_TRY(cw_images_of_wrapper(module->arena, module->wrapper, name, &images, diagnostic));
-    return cw_ptx_module_open(images.items, images.count, CW_ARCHITECTURE, &module->ptx,
-                              diagnostic);
+    CW_TRY(self->list(self->source, self->module->arena, &images, diagnostic));
+    return cw_ptx_module_open(images.items, images.count, cw_runtime_architecture()->number,
+                              &self->module->ptx, diagnostic);
 }
 
-static cw_error open_module(void *object)
+cw_status cw_module_read(cw_module *module, cw_image_lister *list, const void *source,
+                         cw_diagnostic *diagnostic)
 {
-    cw_module *module = object;
-    CW_CHECK(cw_runtime_start());
     module->arena = cw_arena_create();
     if (!module->arena) {
-        return CW_ERROR_OUT_OF_MEMORY;
+        return cw_fail(diagnostic, CW_OUT_OF_MEMORY, CW_NOWHERE, "out of memory");
     }
-    cw_diagnostic diagnostic;
-    if (cw_arena_guard(read_images, module, &diagnostic) != CW_OK ||
-        cw_variables_create(module, &diagnostic) != CW_OK) {
+    if (cw_arena_guard(read_images, &(reading){module, list, source}, diagnostic) != CW_OK ||
+        cw_variables_create(module, diagnostic) != CW_OK) {
         cw_module_close(module);
+        return diagnostic->status;
+    }
+    return CW_OK;
+}
+
+/* Diagnostics name the program or library that holds the wrapper. */
+static cw_status list_registered(const void *wrapper, cw_arena *arena, cw_image_list *images,
+                                 cw_diagnostic *diagnostic)
+{
+    Dl_info info;
+    bool known = dladdr(wrapper, &info) && info.dli_fname && *info.dli_fname;
+    const char *name = cw_arena_format(arena, "%s", known ? info.dli_fname : "<fat binary>");
+    return cw_images_of_wrapper(arena, wrapper, name, images, diagnostic);
+}
+
+static cw_error open_module(cw_module *module)
+{
+    CW_CHECK(cw_runtime_start());
+    cw_diagnostic diagnostic;
+    if (cw_module_read(module, list_registered, module->wrapper, &diagnostic) != CW_OK) {
         return cw_report(&diagnostic);
     }
     cw_prepare_for_exit();
@@ -90,20 +105,18 @@ cw_error cw_module_open(cw_module *module)
     return cw_run_once(&module->opening, &module->lock, open_and_publish, module);
 }
 
-cw_error cw_module_reset(cw_module *module)
+cw_error cw_module_reset(cw_module *module, cw_context *context, bool is_reused)
 {
     if (!module->opening.tried || !module->ptx) {
         return CW_SUCCESS;
     }
-    for (cw_symbol *symbol = module->symbols; symbol; symbol = symbol->next) {
+    for (cw_symbol *symbol = module->symbols; symbol && is_reused; symbol = symbol->next) {
         if (symbol->kind == CW_SYMBOL_KERNEL && symbol->kernel.lowering.tried &&
             symbol->kernel.program) {
             cw_kernel_reset(&symbol->kernel);
         }
     }
-    cw_diagnostic diagnostic;
-    return cw_variables_initialise(module, &diagnostic) == CW_OK ? CW_SUCCESS
-                                                                 : cw_report(&diagnostic);
+    return cw_variables_reset(module, context, is_reused);
 }
 
 void cw_module_close(cw_module *module)
@@ -118,6 +131,8 @@ void cw_module_close(cw_module *module)
         cw_ptx_module_close(module->ptx);
     }
     cw_arena_destroy(module->arena);
+    free((void *)module->kernels);
+    module->kernels = NULL;
     module->ptx = NULL;
     module->arena = NULL;
 }

@@ -1,0 +1,43 @@
+/* Growable arrays from malloc, for what outlives any arena. The type is base/array.h's. */
+#ifndef CW_RUNTIME_LISTS_H
+#define CW_RUNTIME_LISTS_H
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+
+#define CW_ITEM_SIZE(list) sizeof(__typeof__(*(list).items))
+
+/* Gives false when there is no memory. `list` is evaluated more than once. */
+#define CW_APPEND(list, ...)                                                  \
+    (cw_list_make_room((void *)&(list).items, (list).count, &(list).capacity, \
+                       CW_ITEM_SIZE(list)) &&                                 \
+     ((list).items[(list).count++] = __VA_ARGS__, true))
+
+/* Keeps the order. */
+#define CW_ERASE(list, index)                                                       \
+    memmove((void *)&(list).items[index], (const void *)&(list).items[(index) + 1], \
+            (--(list).count - (index)) * CW_ITEM_SIZE(list))
+
+#define CW_DISCARD(list) (free((void *)(list).items), memset(&(list), 0, sizeof(list)))
+
+/* `items` is the address of the list's pointer. */
+static inline bool cw_list_make_room(void *items, uint32_t count, uint32_t *capacity, size_t size)
+{
+    if (count < *capacity) {
+        return true;
+    }
+    void *memory = NULL;
+    memcpy((void *)&memory, items, sizeof memory);
+    uint32_t larger = (2 * count) + 2;
+    memory = larger > count ? reallocarray(memory, larger, size) : NULL;
+    if (memory) {
+        memcpy(items, (const void *)&memory, sizeof memory);
+        *capacity = larger;
+    }
+    return memory != NULL;
+}
+
+#endif
