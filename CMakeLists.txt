@@ -4,7 +4,7 @@ project(crosswarp VERSION 0.1.0 LANGUAGES C)
 include(cmake/Crosswarp.cmake)
 
 # A folder may use only the folders before it.
-foreach(folder base ir ptx source passes targets pipeline devices runtime api cli)
+foreach(folder base ir devlib ptx source passes targets pipeline devices runtime api cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()

@@ -67,6 +67,7 @@ typedef struct cw_device_kernel cw_device_kernel;
 
 typedef struct {
     const char *name;
+    bool has_matrix_unit; /* it takes the IR's matrix operations */
     /* How many blocks are sure to run at once. */
     uint32_t (*processor_count)(void);
 

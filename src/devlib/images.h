@@ -56,6 +56,37 @@ typedef struct {
     float max_level;
 
     cw_image_level levels[CW_MAX_IMAGE_LEVELS];
+    float srgb[256]; /* for CW_READ_SRGB: the value of each code */
 } cw_image_descriptor;
+
+/* Four channels, as bits. */
+typedef struct {
+    uint32_t channels[4];
+} cw_texel;
+
+/* The operands of a texture instruction. Those that it lacks are zero. */
+typedef struct {
+    uint64_t image;
+    union {
+        float real;
+        int32_t whole;
+    } coordinates[3];
+    uint32_t layer;
+    int32_t offsets[3];
+    uint32_t channel;   /* to gather */
+    uint32_t has_level; /* else it is the first, whatever the sampler says */
+    float level;
+    uint32_t has_gradients;
+    float gradients[2][3];
+    uint32_t compares;
+    float reference;
+} cw_lookup;
+
+/* The operands of `sust.p`, once the texel has been found. */
+typedef struct {
+    uint64_t image;
+    uint64_t address;
+    cw_texel texel;
+} cw_texel_store;
 
 #endif

@@ -297,6 +297,14 @@ enum {
     /* The peers whose source, an i32 or an i64, equals this lane's. */ \
     X(MATCH,           "match",           "w:wI",   CW_COLLECTIVE) \
     X(WARP_REDUCE,     "warp_reduce",     "w:ww",   CW_COLLECTIVE | CW_HAS_COMBINE) \
+    /* \
+     * A matrix product for a target that has a fast one; see ir/products.h. Each lane puts its \
+     * elements in the slots that the immediates name, and gets the sums back from theirs. The \
+     * product's sources are the mask, a packed cw_product and the warp's number. \
+     */ \
+    X(MATRIX_PUT,      "matrix_put",      "-:F",    CW_EFFECT | CW_HAS_IMMEDIATE) \
+    X(MATRIX_PRODUCT,  "matrix_product",  "-:www",  CW_COLLECTIVE) \
+    X(MATRIX_GET,      "matrix_get",      "F:",     CW_EFFECT | CW_HAS_IMMEDIATE) \
     /* This lane, and whichever others of the warp happen to be here with it. */ \
     X(ACTIVE_LANES,    "active_lanes",    "w:",     CW_EFFECT) \
     /* \

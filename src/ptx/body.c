@@ -192,25 +192,43 @@ static cw_ptx_operand parse_group(parser *self, cw_ptx_operand_kind kind, const 
     if (kind != CW_PTX_OPERAND_LIST || !cw_ptx_at(self->reader, closer)) {
         do {
             CW_PUSH(self->arena, group.elements, parse_scalar(self));
-        } while (kind != CW_PTX_OPERAND_ADDRESS && cw_ptx_accept(self->reader, ","));
+        } while (cw_ptx_accept(self->reader, ","));
     }
     cw_ptx_expect(self->reader, closer);
     return group;
 }
 
+static cw_ptx_operand parse_value(parser *self)
+{
+    if (!cw_ptx_at(self->reader, "{")) {
+        return parse_scalar(self);
+    }
+    cw_ptx_operand vector = parse_group(self, CW_PTX_OPERAND_VECTOR, "}");
+    return vector.elements.count == 1 ? vector.elements.items[0] : vector;
+}
+
+static cw_ptx_operand parse_address(parser *self)
+{
+    cw_ptx_operand address = {.kind = CW_PTX_OPERAND_ADDRESS,
+                              .location = cw_ptx_advance(self->reader).location};
+    CW_PUSH(self->arena, address.elements, parse_scalar(self));
+    while (cw_ptx_accept(self->reader, ",")) {
+        address.kind = CW_PTX_OPERAND_TEXEL;
+        CW_PUSH(self->arena, address.elements, parse_value(self));
+    }
+    cw_ptx_expect(self->reader, "]");
+    return address;
+}
+
 static cw_ptx_operand parse_operand(parser *self, bool is_call)
 {
     if (cw_ptx_at(self->reader, "[")) {
-        return parse_group(self, CW_PTX_OPERAND_ADDRESS, "]");
+        return parse_address(self);
     }
     if (is_call && cw_ptx_at(self->reader, "(")) {
         return parse_group(self, CW_PTX_OPERAND_LIST, ")");
     }
-    if (cw_ptx_at(self->reader, "{")) {
-        cw_ptx_operand vector = parse_group(self, CW_PTX_OPERAND_VECTOR, "}");
-        return vector.elements.count == 1 ? vector.elements.items[0] : vector;
-    }
-    cw_ptx_operand first = parse_scalar(self);
+    cw_ptx_operand first = parse_value(self);
     if (!cw_ptx_accept(self->reader, "|")) {
         return first;
     }

@@ -10,6 +10,7 @@ typedef enum {
     CW_PTX_OPERAND_LITERAL,
     CW_PTX_OPERAND_SINK,    /* _ */
     CW_PTX_OPERAND_ADDRESS, /* [a+4], whose one element is a register, name or literal */
+    CW_PTX_OPERAND_TEXEL,   /* [image, {x, y}] */
     CW_PTX_OPERAND_VECTOR,  /* {a, b}; also a vector register, or the halves of a .b128 one */
     CW_PTX_OPERAND_LIST,    /* (a, b) in a call */
     CW_PTX_OPERAND_PAIR,    /* d|p */

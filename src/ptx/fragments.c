@@ -1,6 +1,7 @@
 #include "ptx/fragments.h"
 
 #include "ir/floats.h"
+#include "ir/products.h"
 #include "ptx/formats.h"
 
 enum { WORD_BITS = 32, ACCUMULATOR_RUN = 2, MAX_SUMS = 8, MAX_FACTORS = 4, MAX_BANDS = 4 };
@@ -73,8 +74,7 @@ cw_ptx_matrix_place cw_ptx_fragment_place(cw_builder *builder, const cw_ptx_frag
                                                across * CW_PTX_ROW_LANES * run + element % run)};
 }
 
-/* The value, of 32 or 64 bits, that another lane has. */
-static cw_value *from_lane(cw_builder *builder, cw_value *value, cw_value *lane)
+cw_value *cw_ptx_from_lane(cw_builder *builder, cw_value *value, cw_value *lane)
 {
     cw_value *all = cw_constant(builder, CW_I32, UINT32_MAX);
     cw_value *bits = cw_bits_of(builder, value);
@@ -190,12 +190,12 @@ static void add_outer_product(product *self, const factor_set *a, const factor_s
     cw_value *lefts[MAX_BANDS];
     unsigned band_count = tiles_down(self->a);
     for (unsigned down = 0; down < band_count; down++) {
-        lefts[down] = from_lane(builder, a->tiles[down], owner);
+        lefts[down] = cw_ptx_from_lane(builder, a->tiles[down], owner);
     }
     for (unsigned across = 0; across < tiles_down(self->b); across++) {
         for (unsigned column = 0; column < ACCUMULATOR_RUN; column++) {
             owner = owner_of_column(builder, column, run);
-            cw_value *right = from_lane(builder, b->tiles[across], owner);
+            cw_value *right = cw_ptx_from_lane(builder, b->tiles[across], owner);
             for (unsigned down = 0; down < band_count; down++) {
                 unsigned index = tile_number(self->d, down, across) * ACCUMULATOR_RUN + column;
                 self->sums[index] = add_term(self, self->sums[index], lefts[down], right);
@@ -218,6 +218,72 @@ static void add_tile_products(product *self, unsigned across)
             add_outer_product(self, &a[i], &b[i], run);
         }
     }
+}
+
+/* The same product, as one operation */
+
+static cw_value *unpack_as_float(cw_builder *builder, cw_ptx_matrix_element element, cw_value *bits,
+                                 unsigned index)
+{
+    if (element.float_type) {
+        return unpack_float(builder, element, bits, index);
+    }
+    bits = cw_binary_constant(builder, CW_OP_SHL, bits, WORD_BITS - ((index + 1) * element.bits));
+    bits = cw_binary_constant(builder, element.is_signed ? CW_OP_SHR_S : CW_OP_SHR_U, bits,
+                              WORD_BITS - element.bits);
+    return cw_convert(builder, CW_OP_S_TO_FLOAT, CW_F32, bits);
+}
+
+static void put(cw_builder *builder, unsigned slot, cw_value *value)
+{
+    cw_build(builder, CW_OP_MATRIX_PUT, CW_VOID, (cw_attributes){.immediate = slot}, 1, &value);
+}
+
+static void put_factors(cw_builder *builder, const cw_ptx_fragment *fragment, unsigned slot)
+{
+    for (unsigned down = 0; down < tiles_down(fragment); down++) {
+        for (unsigned across = 0; across < tiles_across(fragment); across++) {
+            cw_value *bits = fragment->registers[tile_number(fragment, down, across)];
+            for (unsigned i = 0; i < per_register(fragment); i++) {
+                put(builder, slot++, unpack_as_float(builder, fragment->element, bits, i));
+            }
+        }
+    }
+}
+
+/* Returns false for a product that the operation cannot make. A float holds integer terms' sum
+ * exactly. */
+static bool add_products_at_once(product *self)
+{
+    cw_builder *builder = self->builder;
+    const cw_ptx_fragment *a = self->a;
+    if (a->element.bits == 1 || a->columns > CW_MAX_PRODUCT_DEPTH ||
+        self->mode.rounding != CW_ROUND_NEAREST) {
+        return false;
+    }
+    cw_product shape = {.packed = 0};
+    shape.a_bands = tiles_down(a);
+    shape.b_bands = tiles_down(self->b);
+    shape.steps = tiles_across(a);
+    shape.run = per_register(a);
+    shape.is_double = a->element.float_type == CW_PTX_F64;
+    unsigned sum_count = cw_band_slot(shape, 0);
+    put_factors(builder, a, sum_count);
+    put_factors(builder, self->b, cw_band_slot(shape, shape.a_bands));
+    for (unsigned i = 0; i < sum_count; i++) {
+        put(builder, i, a->element.float_type ? self->sums[i] : cw_constant(builder, CW_F32, 0));
+    }
+    cw_ternary(builder, CW_OP_MATRIX_PRODUCT, cw_constant(builder, CW_I32, UINT32_MAX),
+               cw_constant(builder, CW_I32, shape.packed),
+               cw_leaf(builder, CW_OP_SPECIAL, CW_I32, CW_SPECIAL_WARP));
+    for (unsigned i = 0; i < sum_count; i++) {
+        cw_value *sum = cw_leaf(builder, CW_OP_MATRIX_GET, shape.is_double ? CW_F64 : CW_F32, i);
+        self->sums[i] = a->element.float_type
+                            ? sum
+                            : cw_binary(builder, CW_OP_ADD, self->sums[i],
+                                        cw_convert(builder, CW_OP_FLOAT_TO_S, CW_I32, sum));
+    }
+    return true;
 }
 
 static cw_value *add_saturating(cw_builder *builder, cw_value *a, cw_value *b)
@@ -253,7 +319,8 @@ void cw_ptx_multiply_fragments(cw_builder *builder, cw_ptx_product_mode mode,
                            ? cw_constant(builder, CW_I32, 0)
                            : unpack_factor(builder, c->element, bits, i % per_register(c));
     }
-    for (unsigned across = 0; across < tiles_across(a); across++) {
+    bool is_done = mode.is_one_operation && add_products_at_once(&self);
+    for (unsigned across = 0; !is_done && across < tiles_across(a); across++) {
         add_tile_products(&self, across);
     }
     for (unsigned i = 0; i < cw_ptx_fragment_register_count(d); i++) {
@@ -270,7 +337,7 @@ cw_value *cw_ptx_transpose_tile(cw_builder *builder, cw_value *tile)
     cw_value *halves[2];
     for (unsigned i = 0; i < 2; i++) {
         cw_value *owner = cw_binary(builder, CW_OP_ADD, owner_of_column(builder, i, 0), run);
-        cw_value *pair = from_lane(builder, tile, owner);
+        cw_value *pair = cw_ptx_from_lane(builder, tile, owner);
         halves[i] = cw_resize(builder, CW_I16, cw_binary(builder, CW_OP_SHR_U, pair, shift), false);
     }
     return cw_ptx_join_elements(builder, CW_PTX_U16X2, halves);
@@ -279,7 +346,7 @@ cw_value *cw_ptx_transpose_tile(cw_builder *builder, cw_value *tile)
 cw_value *cw_ptx_load_tile(cw_builder *builder, cw_value *address, unsigned first_lane)
 {
     cw_value *owner = scale_and_add(builder, row_in_tile(builder), 1, first_lane);
-    cw_value *row = from_lane(builder, address, owner);
+    cw_value *row = cw_ptx_from_lane(builder, address, owner);
     cw_value *offset = scale_and_add(builder, run_in_row(builder), sizeof(uint32_t), 0);
     return cw_load(builder, CW_SPACE_SHARED, CW_I32, cw_binary(builder, CW_OP_ADD, row, offset));
 }

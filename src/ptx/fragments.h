@@ -44,12 +44,33 @@ typedef struct {
     cw_op on_bits; /* for one-bit elements: CW_OP_AND or CW_OP_XOR */
     cw_rounding rounding;
     bool saturates;
+    bool is_one_operation; /* it may become a `matrix_product`, which gives the same bits */
 } cw_ptx_product_mode;
 
 /* Sets the registers of `d` to a × b + c. The terms are added to c in the order of k. */
 void cw_ptx_multiply_fragments(cw_builder *builder, cw_ptx_product_mode mode,
                                const cw_ptx_fragment *a, const cw_ptx_fragment *b,
                                const cw_ptx_fragment *c, cw_ptx_fragment *d);
+
+/* The value, of 32 or 64 bits, that another lane has. */
+cw_value *cw_ptx_from_lane(cw_builder *builder, cw_value *value, cw_value *lane);
+
+/* sparse.c. The matrix that a sparse one stands for, which has twice the columns. */
+cw_ptx_fragment cw_ptx_fill_in_zeros(cw_builder *builder, const cw_ptx_fragment *sparse,
+                                     cw_value *metadata, unsigned selector);
+/* How many values the selector can have. */
+unsigned cw_ptx_selector_count(const cw_ptx_fragment *sparse);
+
+/* quads.c. `mma.m8n8k4` on halves, in which each eight lanes have matrices and a layout of their
+ * own. */
+typedef struct {
+    bool is_a_by_column, is_b_by_column;
+    bool is_c_half, is_d_half;
+    cw_value *a[2], *b[2];
+    cw_value *c[8], *d[8]; /* four of each for halves */
+} cw_ptx_quad_product;
+
+void cw_ptx_multiply_in_quads(cw_builder *builder, cw_ptx_quad_product *product);
 
 /* These two are for a register that holds an 8×8 matrix of 16-bit elements. */
 cw_value *cw_ptx_transpose_tile(cw_builder *builder, cw_value *tile);

@@ -6,7 +6,8 @@ static const cw_ptx_row *const tables[] = {
     cw_ptx_compare_instructions, cw_ptx_convert_instructions, cw_ptx_move_instructions,
     cw_ptx_memory_instructions,  cw_ptx_atomic_instructions,  cw_ptx_collective_instructions,
     cw_ptx_control_instructions, cw_ptx_half_instructions,    cw_ptx_async_instructions,
-    cw_ptx_matrix_instructions,  cw_ptx_video_instructions,
+    cw_ptx_matrix_instructions,  cw_ptx_video_instructions,   cw_ptx_texture_instructions,
+    cw_ptx_surface_instructions,
 };
 
 /* The rest of the ISA, so that a misspelling can be told from a gap of ours. */
@@ -15,7 +16,6 @@ static const struct {
     const char *opcodes;
 } unimplemented[] = {
     {"the matrix instructions of sm_90 and later", "stmatrix wgmma tcgen05"},
-    {"textures and surfaces", "tex tld4 txq istypep suld sust sured suq"},
     {"tensor maps", "tensormap"},
     {"clusters", "mapa getctarank clusterlaunchcontrol"},
     {"accesses to the memory of several devices", "multimem"},
@@ -25,7 +25,7 @@ static const struct {
 /* Modifiers that we lack, on opcodes that we do implement. Most are for later architectures. */
 static const char unimplemented_modifiers[] =
     "async bulk cluster proxy mbarrier_init tensormap unified sync_restrict::shared::cta "
-    "sync_restrict::shared::cluster expect_tx complete_tx sp sp::ordered_metadata block_scale "
+    "sync_restrict::shared::cluster expect_tx complete_tx 2dms a2dms block_scale "
     "kind::f8f6f4 m16n16 m8n16";
 
 typedef CW_ARRAY(const cw_ptx_row *) row_list;

@@ -36,6 +36,8 @@ extern const cw_ptx_row cw_ptx_control_instructions[];
 extern const cw_ptx_row cw_ptx_async_instructions[];
 extern const cw_ptx_row cw_ptx_matrix_instructions[];
 extern const cw_ptx_row cw_ptx_video_instructions[];
+extern const cw_ptx_row cw_ptx_texture_instructions[];
+extern const cw_ptx_row cw_ptx_surface_instructions[];
 
 struct cw_ptx_lowering {
     cw_builder *builder;

@@ -143,8 +143,22 @@ static void build_fence(cw_ptx_lowering *self, cw_order order, cw_scope scope)
              0, NULL);
 }
 
+/* All the addresses of a piece of memory are coherent here, so this is only a fence. */
+static bool lower_alias_fence(cw_ptx_lowering *self)
+{
+    if (!cw_ptx_take(self, "alias")) {
+        return false;
+    }
+    cw_ptx_require_one_of(self, "proxy");
+    build_fence(self, CW_ORDER_SEQUENTIAL, CW_SCOPE_BLOCK);
+    return true;
+}
+
 static void lower_fence(cw_ptx_lowering *self)
 {
+    if (lower_alias_fence(self)) {
+        return;
+    }
     int order = cw_ptx_take_one_of(self, "acquire release acq_rel sc");
     cw_scope scope;
     if (!cw_ptx_take_scope(self, &scope)) {
@@ -157,7 +171,9 @@ static void lower_fence(cw_ptx_lowering *self)
 static void lower_memory_barrier(cw_ptx_lowering *self)
 {
     static const cw_scope scopes[] = {CW_SCOPE_BLOCK, CW_SCOPE_DEVICE, CW_SCOPE_SYSTEM};
-    build_fence(self, CW_ORDER_SEQUENTIAL, scopes[cw_ptx_require_one_of(self, "cta gl sys")]);
+    if (!lower_alias_fence(self)) {
+        build_fence(self, CW_ORDER_SEQUENTIAL, scopes[cw_ptx_require_one_of(self, "cta gl sys")]);
+    }
 }
 
 const cw_ptx_row cw_ptx_atomic_instructions[] = {

@@ -2,72 +2,7 @@
  * Calls. Each result and parameter, whether .param or .reg, lives in the caller's frame, and a call
  * passes their local addresses, results first.
  */
-#include <assert.h>
-
 #include "ptx/state.h"
-
-typedef struct {
-    const char *name;
-    cw_service service;
-    uint32_t result_count;
-    uint32_t formal_count;
-    uint32_t argument_count; /* those that the runtime needs */
-} service_row;
-
-static const service_row services[] = {
-    {"vprintf", CW_SERVICE_PRINTF, 1, 3, 2},
-    {"__assertfail", CW_SERVICE_ASSERT, 0, 5, 4},
-    {"malloc", CW_SERVICE_MALLOC, 1, 2, 1},
-    {"free", CW_SERVICE_FREE, 0, 1, 1},
-};
-
-static bool is_word_sized(const cw_ptx_symbol *formal)
-{
-    return formal->layout.size == 4 || formal->layout.size == 8;
-}
-
-static const service_row *find_service(const cw_ptx_symbol *function)
-{
-    const cw_ptx_signature *signature = &function->signature;
-    CW_EACH (formal, signature->formals) {
-        if (!is_word_sized(*formal)) {
-            return NULL;
-        }
-    }
-    for (size_t i = 0; i < CW_COUNT_OF(services); i++) {
-        if (cw_ptx_word_is(function->name, services[i].name) &&
-            signature->result_count == services[i].result_count &&
-            signature->formals.count == services[i].formal_count) {
-            return &services[i];
-        }
-    }
-    return NULL;
-}
-
-static cw_type integer_type_of(const cw_ptx_symbol *formal)
-{
-    return cw_integer_type((unsigned)formal->layout.size * 8);
-}
-
-static void call_service(cw_builder *builder, const service_row *row,
-                         const cw_ptx_signature *signature, cw_value *const *addresses)
-{
-    assert(addresses && "every service has a parameter");
-    cw_value *arguments[CW_MAX_SERVICE_ARGUMENTS];
-    for (uint32_t i = 0; i < row->argument_count; i++) {
-        uint32_t position = row->result_count + i;
-        cw_type type = integer_type_of(signature->formals.items[position]);
-        cw_value *value = cw_load(builder, CW_SPACE_LOCAL, type, addresses[position]);
-        arguments[i] = cw_resize(builder, CW_I64, value, false);
-    }
-    cw_value *result =
-        cw_build(builder, CW_OP_SERVICE, CW_I64, (cw_attributes){.immediate = row->service},
-                 row->argument_count, arguments);
-    if (row->result_count) {
-        cw_type type = integer_type_of(signature->formals.items[0]);
-        cw_store(builder, CW_SPACE_LOCAL, addresses[0], cw_resize(builder, type, result, false));
-    }
-}
 
 /* Memory cannot hold an i1, so a predicate takes a byte. */
 static void store_scalar(cw_builder *builder, cw_value *address, cw_value *value)
@@ -237,13 +172,12 @@ static bool belongs_to_nvidia(cw_ptx_word name)
 static void call_directly(cw_ptx_lowering *self, const call *site)
 {
     const cw_ptx_symbol *function = site->callee->symbol;
-    const service_row *service = function->is_defined ? NULL : find_service(function);
     if (function->is_defined) {
         uint32_t id = cw_ptx_require_function(self->function->program, function)->id;
         cw_build(self->builder, CW_OP_CALL, CW_VOID, (cw_attributes){.immediate = id},
                  site->addresses.count, site->addresses.items);
-    } else if (service) {
-        call_service(self->builder, service, site->signature, site->addresses.items);
+    } else if (cw_ptx_call_external(self, function, site->addresses.items)) {
+        return;
     } else if (belongs_to_nvidia(function->name)) {
         cw_ptx_fail_at(self, site->callee, CW_UNSUPPORTED,
                        "'%.*s' is one of NVIDIA's device functions, and is not implemented",

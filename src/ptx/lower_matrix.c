@@ -76,6 +76,15 @@ static const shape mma_shapes[] = {
     {0},
 };
 
+static const shape sparse_shapes[] = {
+    {"m16n8k8", 16, 8, 8, TENSORS},
+    {"m16n8k16", 16, 8, 16, HALVES | BRAINS | TENSORS},
+    {"m16n8k32", 16, 8, 32, HALVES | BRAINS | BYTES},
+    {"m16n8k64", 16, 8, 64, BYTES | NIBBLES | QUARTERS},
+    {"m16n8k128", 16, 8, 128, NIBBLES},
+    {0},
+};
+
 static const shape *take_shape(cw_ptx_lowering *self, const shape *shapes)
 {
     for (const shape *each = shapes; each->name; each++) {
@@ -157,7 +166,8 @@ static void synchronise(cw_builder *builder)
 static cw_ptx_product_mode take_mode(cw_ptx_lowering *self, element_kind factor)
 {
 
-    cw_ptx_product_mode mode = {.rounding = CW_ROUND_NEAREST};
+    cw_ptx_product_mode mode = {.rounding = CW_ROUND_NEAREST,
+                                .is_one_operation = self->function->program->has_matrix_unit};
     if (factor == B1) {
         mode.on_bits = cw_ptx_require_one_of(self, "and xor") ? CW_OP_XOR : CW_OP_AND;
         cw_ptx_require_one_of(self, "popc");
@@ -188,7 +198,23 @@ static product_kinds take_kinds(cw_ptx_lowering *self, bool may_omit_factors)
     return kinds;
 }
 
-static void lower_product(cw_ptx_lowering *self, const shape *size, product_kinds kinds)
+static bool read_sparse_fragment(cw_ptx_lowering *self, cw_ptx_fragment *fragment)
+{
+    fragment->columns /= 2;
+    uint64_t selector = cw_ptx_literal(self, 5);
+    if (selector >= cw_ptx_selector_count(fragment)) {
+        cw_ptx_fail(self, CW_INVALID_PTX, "its selector must be below %u",
+                    cw_ptx_selector_count(fragment));
+    } else if (read_fragment(self, 1, fragment)) {
+        *fragment = cw_ptx_fill_in_zeros(self->builder, fragment,
+                                         cw_ptx_source_as(self, 4, CW_PTX_B32), (unsigned)selector);
+        return true;
+    }
+    return false;
+}
+
+static void lower_product(cw_ptx_lowering *self, const shape *size, product_kinds kinds,
+                          bool is_sparse)
 {
     cw_ptx_product_mode mode = take_mode(self, kinds.a);
     if (!check_kinds(self, size, 1U << kinds.a | 1U << kinds.b, 1U << kinds.c | 1U << kinds.d)) {
@@ -198,24 +224,57 @@ static void lower_product(cw_ptx_lowering *self, const shape *size, product_kind
     cw_ptx_fragment b = fragment_of(size, CW_PTX_MATRIX_B, kinds.b);
     cw_ptx_fragment c = fragment_of(size, CW_PTX_ACCUMULATOR, kinds.c);
     cw_ptx_fragment d = fragment_of(size, CW_PTX_ACCUMULATOR, kinds.d);
-    if (read_fragment(self, 1, &a) && read_fragment(self, 2, &b) && read_fragment(self, 3, &c)) {
+    bool has_a = is_sparse ? read_sparse_fragment(self, &a) : read_fragment(self, 1, &a);
+    if (has_a && read_fragment(self, 2, &b) && read_fragment(self, 3, &c)) {
         cw_ptx_multiply_fragments(self->builder, mode, &a, &b, &c, &d);
         write_fragment(self, &d);
+    }
+}
+
+static bool read_words(cw_ptx_lowering *self, uint32_t index, uint32_t count, cw_value **words)
+{
+    const cw_ptx_operand *operands = cw_ptx_elements(self, index, count);
+    for (uint32_t i = 0; operands && i < count; i++) {
+        words[i] = cw_ptx_read(self, &operands[i], CW_PTX_B32);
+    }
+    return operands != NULL;
+}
+
+static void lower_quad_product(cw_ptx_lowering *self, product_kinds kinds)
+{
+    cw_ptx_quad_product product = {.is_c_half = kinds.c == F16, .is_d_half = kinds.d == F16};
+    product.is_a_by_column = cw_ptx_require_one_of(self, "row col");
+    product.is_b_by_column = cw_ptx_require_one_of(self, "row col");
+    if (kinds.b != F16 || (kinds.d != F16 && kinds.d != F32) ||
+        (kinds.c != F16 && (kinds.c != F32 || kinds.d != F32))) {
+        cw_ptx_fail(self, CW_INVALID_PTX, "the shape .m8n8k4 does not take such elements");
+        return;
+    }
+    uint32_t count = product.is_d_half ? 4 : 8;
+    const cw_ptx_operand *results = cw_ptx_elements(self, 0, count);
+    if (results && read_words(self, 1, 2, product.a) && read_words(self, 2, 2, product.b) &&
+        read_words(self, 3, product.is_c_half ? 4 : 8, product.c)) {
+        cw_ptx_multiply_in_quads(self->builder, &product);
+        for (uint32_t i = 0; i < count; i++) {
+            cw_ptx_write(self, &results[i], product.d[i]);
+        }
     }
 }
 
 static void lower_mma(cw_ptx_lowering *self)
 {
     take_warp_modifiers(self);
-    const shape *size = take_shape(self, mma_shapes);
+    bool is_sparse = cw_ptx_take_one_of(self, "sp sp::ordered_metadata") >= 0;
+    const shape *size = take_shape(self, is_sparse ? sparse_shapes : mma_shapes);
     product_kinds kinds = take_kinds(self, false);
     if (size->k == 4 && size->m == 8 && kinds.a == F16) {
-        cw_ptx_fail(self, CW_UNSUPPORTED, "the shape .m8n8k4 is not implemented for .f16");
+        lower_quad_product(self, kinds);
+        return;
     }
     if (cw_ptx_require_one_of(self, "row col") != 0 || !cw_ptx_take(self, "col")) {
         cw_ptx_fail(self, CW_INVALID_PTX, "its layouts must be .row.col");
     }
-    lower_product(self, size, kinds);
+    lower_product(self, size, kinds, is_sparse);
 }
 
 /* A matrix in memory, as seen from a fragment. */
@@ -348,7 +407,7 @@ static void lower_wmma(cw_ptx_lowering *self)
         /* A fragment is the same whichever layout it was loaded from. */
         cw_ptx_require_one_of(self, "row col");
         cw_ptx_require_one_of(self, "row col");
-        lower_product(self, size, take_kinds(self, true));
+        lower_product(self, size, take_kinds(self, true), false);
     }
 }
 

@@ -218,6 +218,7 @@ typedef struct {
     cw_arena *arena;
     cw_arena *scratch;
     cw_program **program;
+    bool has_matrix_unit;
 } request;
 
 static cw_program *create_program(cw_arena *arena, const cw_ptx_kernel *kernel)
@@ -241,6 +242,7 @@ static cw_status lower_kernel(void *context, cw_diagnostic *diagnostic)
         .program = create_program(self->arena, self->kernel),
         .scratch = scratch,
         .diagnostic = diagnostic,
+        .has_matrix_unit = self->has_matrix_unit,
         .opcodes = cw_ptx_index_opcodes(scratch),
         .numbers.arena = scratch,
         .file_names.arena = scratch,
@@ -264,8 +266,19 @@ static cw_status lower_kernel(void *context, cw_diagnostic *diagnostic)
 cw_status cw_ptx_lower(const cw_ptx_module *module, const cw_ptx_kernel *kernel, cw_arena *arena,
                        cw_program **program, cw_diagnostic *diagnostic)
 {
+    return cw_ptx_lower_for(module, kernel, false, arena, program, diagnostic);
+}
+
+cw_status cw_ptx_lower_for(const cw_ptx_module *module, const cw_ptx_kernel *kernel,
+                           bool has_matrix_unit, cw_arena *arena, cw_program **program,
+                           cw_diagnostic *diagnostic)
+{
     *program = NULL;
-    request self = {.module = module, .kernel = kernel, .arena = arena, .program = program};
+    request self = {.module = module,
+                    .kernel = kernel,
+                    .arena = arena,
+                    .program = program,
+                    .has_matrix_unit = has_matrix_unit};
     cw_status status = cw_ptx_guard(lower_kernel, &self, diagnostic);
     cw_arena_destroy(self.scratch);
     return status;

@@ -118,7 +118,9 @@ static cw_ptx_address address_of_name(cw_ptx_lowering *self, const cw_ptx_operan
         cw_ptx_fail_at(self, operand, CW_INVALID_PTX, "'%.*s' is not declared",
                        CW_PTX_WORD(operand->name));
     } else if (symbol->kind == CW_PTX_SYMBOL_OPAQUE) {
-        cw_ptx_fail_at(self, operand, CW_UNSUPPORTED, "textures and surfaces are not implemented");
+        cw_ptx_fail_at(
+            self, operand, CW_UNSUPPORTED,
+            "references to textures, samplers and surfaces are not implemented; use objects");
     } else if (!symbol->is_defined && symbol->layout.space != CW_SPACE_SHARED) {
         cw_ptx_fail_at(self, operand, CW_INVALID_PTX, "'%.*s' is declared but never defined",
                        CW_PTX_WORD(operand->name));

@@ -100,5 +100,9 @@ bool cw_ptx_find_kernel_at(const cw_ptx_module *module, uint64_t address, size_t
 /* Parses the kernel and all that it can call, and builds valid SSA form in the arena. */
 cw_status cw_ptx_lower(const cw_ptx_module *module, const cw_ptx_kernel *kernel, cw_arena *arena,
                        cw_program **program, cw_diagnostic *diagnostic);
+/* The same, but for a target with a matrix unit it uses the IR's matrix operations. */
+cw_status cw_ptx_lower_for(const cw_ptx_module *module, const cw_ptx_kernel *kernel,
+                           bool has_matrix_unit, cw_arena *arena, cw_program **program,
+                           cw_diagnostic *diagnostic);
 
 #endif

@@ -11,6 +11,7 @@ typedef struct {
     cw_program *program;
     cw_arena *scratch;
     cw_diagnostic *diagnostic;
+    bool has_matrix_unit;
     cw_map opcodes;
     cw_map numbers; /* from a symbol to the number of its IR variable, function or frame object */
     cw_map file_names;                         /* to their copies in the program */
@@ -96,6 +97,26 @@ enum { CW_PTX_MAX_ELEMENTS = 8 };
 uint32_t cw_ptx_take_vector(cw_ptx_lowering *self);
 /* Takes .L2::cache_hint, and with it the policy that is the operand at `index`. */
 void cw_ptx_take_cache_policy(cw_ptx_lowering *self, uint32_t index);
+
+/* library.c */
+
+typedef struct {
+    cw_builder *builder;
+    const cw_function *function;
+    cw_value *result; /* local addresses; this one is NULL if there is no result */
+    cw_value *argument;
+} cw_ptx_library_call;
+
+/* Fails and returns false if the library has no such function. */
+bool cw_ptx_begin_library_call(cw_ptx_lowering *self, const char *name, cw_ptx_library_call *call);
+void cw_ptx_pass_member(const cw_ptx_library_call *call, size_t offset, cw_value *value);
+void cw_ptx_end_library_call(const cw_ptx_library_call *call);
+
+/* lower_external.c */
+
+/* Calls a function that the runtime provides. Returns false if this is none. */
+bool cw_ptx_call_external(cw_ptx_lowering *self, const cw_ptx_symbol *function,
+                          cw_value *const *addresses);
 
 /* lower_call.c */
 

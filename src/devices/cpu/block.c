@@ -1,6 +1,8 @@
 /* A block's memory, and the calls that compiled code makes to the host. */
 #include "devices/cpu/block.h"
 
+#include "ir/products.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -162,6 +164,7 @@ static void destroy(cw_cpu_block *block)
     unmap_window(&block->shared);
     unmap_window(&block->local);
     unmap_window(&block->groups);
+    unmap_window(&block->boards);
     free(block);
 }
 
@@ -220,13 +223,16 @@ cw_cpu_block *cw_cpu_block_acquire(cw_cpu_grid *grid, uint32_t worker, cw_cpu_re
     size_t threads = cw_align_up(grid->thread_count, CW_WARP_SIZE);
     if (!provide_window(&block->shared, CW_MAX_SHARED_SIZE, OFFSET_REACH) ||
         !provide_window(&block->local, threads * layout->local_size, OFFSET_REACH) ||
-        !provide_window(&block->groups, threads * layout->group_size, 0)) {
+        !provide_window(&block->groups, threads * layout->group_size, 0) ||
+        (layout->has_boards &&
+         !provide_window(&block->boards, threads / CW_WARP_SIZE * CW_BOARD_SIZE, 0))) {
         destroy(block);
         return NULL;
     }
     block->abi.shared = block->shared.memory;
     block->abi.local = block->local.memory;
     block->abi.groups = block->groups.memory;
+    block->abi.boards = block->boards.memory;
     block->grid = grid;
     block->recovery = recovery;
     describe_launch(&block->abi, grid, worker);

@@ -58,6 +58,7 @@ typedef struct cw_cpu_block {
     cw_cpu_window shared;
     cw_cpu_window local;
     cw_cpu_window groups;
+    cw_cpu_window boards;
 
     bool has_waited; /* until then, the barriers hold what an earlier block left */
     /* The last stands for every barrier of a kernel that has only barriers for all threads. */
@@ -93,6 +94,12 @@ void cw_cpu_wait_at(cw_simd_block *abi, cw_simd_group *group, uint32_t mask, uin
 uint32_t cw_cpu_warp_result(cw_op op, cw_combine combine, const uint64_t (*operands)[CW_WARP_SIZE],
                             uint32_t peers, unsigned lane);
 void cw_cpu_exchange(cw_simd_block *abi, uint32_t mask, cw_op op, cw_combine combine);
+
+/* products.c */
+
+/* The operands are a lane's, of `matrix_product`. */
+void cw_cpu_multiply(const cw_simd_block *abi, const uint64_t (*operands)[CW_WARP_SIZE],
+                     unsigned lane);
 
 /* grid.c */
 

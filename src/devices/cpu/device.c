@@ -170,6 +170,7 @@ cw_status cw_cpu_compile(cw_device_kernel *kernel, cw_dim3 block, cw_diagnostic 
 
 const cw_device cw_cpu_device = {
     .name = "cpu",
+    .has_matrix_unit = true,
     .processor_count = cw_host_core_count,
     .allocate = cw_host_allocate,
     .release = cw_host_release,

@@ -145,6 +145,10 @@ static cw_error describe(const cw_texture_description *texture, cw_image_descrip
     image->is_signed = format.kind == CW_CHANNEL_SIGNED;
     image->channel_bits = format.bits;
     image->channels = format.channels;
+    for (unsigned code = 0; image->reading == CW_READ_SRGB && code <= UINT8_MAX; code++) {
+        double x = code / (double)UINT8_MAX;
+        image->srgb[code] = (float)(x <= 0.04045 ? x / 12.92 : pow((x + 0.055) / 1.055, 2.4));
+    }
     /* Linear memory ignores the sampler, and gives zeros beyond its ends. */
     static const cw_sampler unsampled = {
         .address_modes = {CW_ADDRESS_BORDER, CW_ADDRESS_BORDER, CW_ADDRESS_BORDER}};

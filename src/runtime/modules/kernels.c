@@ -19,8 +19,9 @@ static cw_status lower_guarded(void *context, cw_diagnostic *diagnostic)
 {
     cw_symbol *symbol = context;
     cw_kernel *kernel = &symbol->kernel;
-    CW_TRY(cw_ptx_lower(symbol->module->ptx, kernel->entry, kernel->arena, &kernel->program,
-                        diagnostic));
+    CW_TRY(cw_ptx_lower_for(symbol->module->ptx, kernel->entry,
+                            cw_current_device()->has_matrix_unit, kernel->arena, &kernel->program,
+                            diagnostic));
     if (kernel->program->shared_size > CW_MAX_SHARED_SIZE) {
         return cw_fail(diagnostic, CW_INVALID_PTX, CW_NOWHERE,
                        "kernel '%s' declares %u bytes of shared memory, and the most is %d",

@@ -35,6 +35,7 @@ typedef struct {
     uint32_t has_passes;     /* whether it needs its groups started, and may need the scheduler */
     uint32_t may_spin;       /* whether a thread may wait in a loop for another */
     uint32_t counts_threads; /* whether a barrier may be for only some threads */
+    uint32_t has_boards;     /* whether it has matrix operations */
     uint32_t interleaves;    /* whether neighbouring blocks do best to take turns */
     uint32_t joins_blocks;   /* whether it obeys `span` */
     uint32_t
@@ -90,6 +91,7 @@ struct cw_simd_block {
     char *shared;
     char *local;
     char *groups;
+    char *boards;  /* of matrix operations, by warp */
     uint32_t span; /* blocks along x to run together, a group's threads of each in turn */
     uint32_t
         cached_stores; /* nonzero to keep all stores in the cache; else end with a store fence */

@@ -138,17 +138,14 @@ CW_TEST(mistakes_in_matrix_video_and_asynchronous_instructions)
 CW_TEST(what_is_not_implemented_is_named)
 {
     static const mistake rows[] = {
-        {KERNEL("`tex.2d.v4.f32.f32 {%f1, %f2, %f3, %f4}, [%rd1, {%f1, %f2}];"),
-         "tex.2d.v4.f32.f32: textures"},
+        {KERNEL("`tex.2dms.v4.f32.s32 {%f1, %f2, %f3, %f4}, [%rd1, {%r1, %r1, %r1, %r1}];"),
+         ".2dms is not implemented"},
         {KERNEL("`wgmma.fence.sync.aligned;"), "wgmma.fence.sync.aligned: the matrix"},
         {KERNEL("`cp.async.bulk.prefetch.tensor.1d.L2.global [%rd1, {%r1}];"),
          ".bulk is not implemented"},
         {KERNEL("`mbarrier.arrive.expect_tx.b64 _, [%rd1], 16;"), ".expect_tx is not implemented"},
-        {KERNEL("`mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32;"),
-         ".sp is not implemented"},
-        {KERNEL("`mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32;"), ".m8n8k4 is not implemented"},
         {KERNEL("`barrier.cluster.arrive;"), ".cluster is not implemented"},
-        {KERNEL("`fence.proxy.alias;"), ".proxy is not implemented"},
+        {KERNEL("`fence.proxy.async;"), ".proxy is not implemented"},
         {MODULE(".extern .func __cudaCDP2Free();", "call `__cudaCDP2Free;"), "'__cudaCDP2Free'"},
         {MODULE(".global .texref t;", "mov.u64 %rd1, `t;"), "textures"},
         {HEADER ".entry k() `.explicitcluster {}", ".explicitcluster"},

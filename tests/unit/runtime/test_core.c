@@ -43,12 +43,6 @@ static cw_error add(uint32_t amount, cw_stream stream)
     cw_kernel_call call = {&add_symbol, {{1, 1, 1}, {1, 1, 1}, 0}, .arguments = arguments};
     return cw_operation_submit(&(cw_operation){CW_OPERATION_KERNEL, .kernel = call}, stream);
 }
-, {1, 1, 1}, 0, stream
-}
-;
-void *arguments[] = {&amount};
-return cw_kernel_launch(&add_symbol, &configuration, arguments);
-}
 
 static uint32_t read_total(void)
 {
