@@ -5,26 +5,35 @@ from pathlib import Path
 
 import pytest
 
+from support import LIBRARY_DIR
+
 HERE = Path(__file__).parent
+DROP_IN = LIBRARY_DIR / "crosswarp"
 PROGRAMS = {
+    "captures": [],
+    "devices": ["-Wno-deprecated-declarations"],
+    "driver": ["-L", DROP_IN, "-lcuda", "-Xlinker", f"-rpath={DROP_IN}"],
+    "graphs": [],
     "launches": [],
     "memory": [],
     "per_thread": ["--default-stream", "per-thread"],
     "services": [],
     "streams": [],
 }
-CASES = [
-    (program, case)
-    for program in PROGRAMS
-    for case in re.findall(r"^CASE\((\w+)\)", (HERE / f"{program}.cu").read_text(), re.MULTILINE)
-]
+
+
+def cases_of(program):
+    return re.findall(r"^CASE\((\w+)\)", (HERE / f"{program}.cu").read_text(), re.MULTILINE)
+
+
+CASES = [(program, case) for program in PROGRAMS for case in cases_of(program)]
 
 
 @pytest.fixture
 def run_case(build_cuda, run_program, device):
-    def run(program, case, device=device):
+    def run(program, case, device=device, env=None):
         path = build_cuda(HERE / f"{program}.cu", *PROGRAMS[program])
-        result = run_program(path, case, device=device, timeout=120)
+        result = run_program(path, case, device=device, env=env, timeout=120)
         assert result.returncode == 0, result.stderr
         return result
 
@@ -35,6 +44,42 @@ def run_case(build_cuda, run_program, device):
 def test_case(run_case, program, case):
     result = run_case(program, case)
     assert (result.stdout, result.stderr) == ("", "")
+
+
+@pytest.mark.parametrize("case", cases_of("version_12"))
+def test_a_program_of_nvcc_12(run_nvcc, cuda_12_home, crosswarp, device, case):
+    flags = ["-cudart=shared", "-w", "-Xlinker", f"-rpath={cuda_12_home}/lib"]
+    program = run_nvcc(HERE / "version_12.cu", *flags, home=cuda_12_home)
+    result = crosswarp("run", "--device", device, program, case)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("kind", ["ptx", "fatbin"])
+def test_a_module_loads_from_a_file(run_case, run_nvcc, kind):
+    source = 'extern "C" __global__ void put(int value, int *out) { *out = value; }'
+    run_case("driver", "module_file", env={"MODULE": run_nvcc(source, f"-{kind}")})
+
+
+def test_the_error_log_has_the_place(run_case):
+    assert run_case("driver", "bad_ptx").stdout.startswith("<module>:4:8: error: ")
+
+
+def test_a_graph_prints_as_dot(run_case):
+    text = run_case("graphs", "dot").stdout
+    labels = dict(re.findall(r'(\w+) \[label="(\d): kernel\\n\w*append', text))
+    assert [(labels[a], labels[b]) for a, b in re.findall(r"(\w+) -> (\w+);", text)] == [("0", "1")]
+
+
+def test_a_fault_names_its_kernel_among_fused_ones(run_case):
+    assert "trap_at_end" in run_case("captures", "fused_fault").stderr
+
+
+def test_the_vm_refuses_a_peer_without_access(run_case):
+    assert "count_into" in run_case("devices", "peer_without_access", device="vm").stderr
+
+
+def test_an_unknown_architecture_is_explained(run_case):
+    assert "CROSSWARP_ARCH is 'sm_12'" in run_case("devices", "unknown_architecture").stderr
 
 
 def test_a_missing_function_names_itself_once(run_case):

@@ -25,6 +25,8 @@ BUILDS = [
         for name in ("barriers", "control", "memory", "warps")
     ),
     (FOLDER / "fast_maths.cu", "", ["--use_fast_math", "-lineinfo"]),
+    (FOLDER / "children.cu", "", ["-rdc=true"]),
+    (FOLDER / "libraries.cu", "", ["-O2"]),
     (FOLDER / "linking/main.cu", "linked", ["-rdc=true", FOLDER / "linking/library.cu"]),
 ]
 

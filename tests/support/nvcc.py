@@ -19,10 +19,12 @@ INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 ARCHITECTURE_FLAGS = ("-arch", "--gpu-architecture", "-gencode", "--generate-code")
 
 
-def run_nvcc(source: Path | str, *flags: object, suffix: str = "") -> Path:
+def run_nvcc(
+    source: Path | str, *flags: object, suffix: str = "", home: Path | None = None
+) -> Path:
     """Runs nvcc with only these flags, and returns what it made. A str is the source text."""
     source = source.resolve() if isinstance(source, Path) else _save_text(source)
-    nvcc = find_cuda_home() / "bin/nvcc"
+    nvcc = (home or find_cuda_home()) / "bin/nvcc"
     arguments = [str(word) for word in (source, *flags)]
     folder = PRODUCTS_DIR / _digest(nvcc, arguments)
     folder.mkdir(parents=True, exist_ok=True)

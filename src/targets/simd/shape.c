@@ -251,7 +251,7 @@ static cw_shape select_between(const cw_value *value, const cw_shape *const *sou
 
 static cw_shape shape_of_leaf(const cw_value *value, unsigned width)
 {
-    cw_shape shape = flat(width, width);
+    cw_shape shape = flat(width, value->op == CW_OP_MATRIX_GET ? 1 : width);
     uint64_t immediate = value->attributes.immediate;
     if (value->op == CW_OP_CONSTANT || value->op == CW_OP_UNDEFINED) {
         shape.zeros = 64;

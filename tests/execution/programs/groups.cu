@@ -1,4 +1,4 @@
-/* Cooperative groups within a block. */
+/* Cooperative groups. */
 #include "../harness/cases.cuh"
 
 #include <cooperative_groups.h>
@@ -61,4 +61,37 @@ CASE(labelled_and_coalesced_groups)
     EXPECT_EACH(64, out[i].x, i % 32 / 5);
     EXPECT_EACH(64, out[i].y, i % 32 % 5 < 2 ? 7 : 6);
     EXPECT_EACH(64, slots[i], i < 16);
+}
+
+/* In each round every thread reads what a thread of another block wrote in the round before. */
+__global__ void pass_round_the_grid(int *values, int rounds)
+{
+    groups::grid_group grid = groups::this_grid();
+    for (int round = 0; round < rounds; round++) {
+        int next = values[(grid.thread_rank() + blockDim.x + 1) % grid.size()];
+        grid.sync();
+        values[grid.thread_rank()] = next + 1;
+        grid.sync();
+    }
+}
+
+CASE(grid_synchronisation)
+{
+    int per_processor = 0, processors = 0, rounds = 5, threads = 96;
+    REQUIRE_SUCCESS(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor,
+                                                                  pass_round_the_grid, threads, 0));
+    REQUIRE_SUCCESS(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0));
+    int blocks = per_processor * processors, count = blocks * threads;
+    Buffer<int> values(count);
+    for (int i = 0; i < count; i++) {
+        values[i] = i;
+    }
+    int *start = values;
+    void *arguments[] = {&start, &rounds};
+    EXPECT_EQUAL(cudaLaunchCooperativeKernel(pass_round_the_grid, blocks + 1, threads, arguments),
+                 cudaErrorCooperativeLaunchTooLarge);
+    cudaGetLastError();
+    REQUIRE_SUCCESS(cudaLaunchCooperativeKernel(pass_round_the_grid, blocks, threads, arguments));
+    finish();
+    EXPECT_EACH(count, values[i], (i + rounds * (threads + 1)) % count + rounds);
 }

@@ -7,6 +7,7 @@
 #include <climits>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <initializer_list>
 #include <mma.h>
 
 using namespace nvcuda;
@@ -292,4 +293,122 @@ CASE(tiles_of_16_bit_elements)
         return uint32_t(at(lane / 4, lane % 4 * 2) | at(lane / 4, lane % 4 * 2 + 1) << 16);
     };
     EXPECT_EACH(32 * 8, out[i], expected(i / 8, i % 8));
+}
+
+struct SparseRegisters {
+    uint32_t a[4], b[4], c[4], metadata;
+};
+
+#define SPARSE_MMA(name, form, a_list, b_list, selector)                                        \
+    __global__ void name(SparseRegisters *lanes)                                                \
+    {                                                                                           \
+        SparseRegisters &r = lanes[threadIdx.x];                                                \
+        asm volatile("mma.sp::ordered_metadata.sync.aligned." form " {%0, %1, %2, %3}, " a_list \
+                     ", " b_list ", {%0, %1, %2, %3}, %12, " selector ";"                       \
+                     : "+r"(r.c[0]), "+r"(r.c[1]), "+r"(r.c[2]), "+r"(r.c[3])                   \
+                     : "r"(r.a[0]), "r"(r.a[1]), "r"(r.a[2]), "r"(r.a[3]), "r"(r.b[0]),         \
+                       "r"(r.b[1]), "r"(r.b[2]), "r"(r.b[3]), "r"(r.metadata));                 \
+    }
+
+SPARSE_MMA(sparse_f16, "m16n8k16.row.col.f32.f16.f16.f32", "{%4, %5}", "{%8, %9}", "3")
+SPARSE_MMA(sparse_bf16, "m16n8k32.row.col.f32.bf16.bf16.f32", "{%4, %5, %6, %7}",
+           "{%8, %9, %10, %11}", "1")
+SPARSE_MMA(sparse_s8, "m16n8k32.row.col.s32.s8.s8.s32", "{%4, %5}", "{%8, %9}", "1")
+SPARSE_MMA(sparse_long_s8, "m16n8k64.row.col.s32.s8.s8.s32", "{%4, %5, %6, %7}",
+           "{%8, %9, %10, %11}", "0")
+
+/* Each chunk of four columns keeps two elements. `first_holder` is the first lane with metadata. */
+void check_sparse(void (*kernel)(SparseRegisters *), int bits, int depth, int first_holder,
+                  uint32_t (*encode)(int), uint32_t (*encode_sum)(int))
+{
+    const int patterns[] = {0x4, 0x8, 0x9, 0xc, 0xd, 0xe};
+    Buffer<SparseRegisters> lanes(32);
+    int run = 32 / bits, sums[16][8] = {};
+    auto put = [&](uint32_t &word, int index, int value) {
+        word |= (encode(value) & UINT32_MAX >> (32 - bits)) << index % run * bits;
+    };
+    for (int k = 0; k < depth; k++) {
+        for (int column = 0; column < 8; column++) {
+            put(lanes[column * 4 + k / run % 4].b[k / run / 4], k, pick(1, k, column, -9, 19));
+        }
+    }
+    for (int row = 0; row < 16; row++) {
+        for (int stored = 0; stored < depth / 2; stored++) {
+            int chunk = stored / 2, pattern = patterns[pick(3, row, chunk, 0, 6)];
+            int k = chunk * 4 + (pattern >> stored % 2 * 2 & 3), value = pick(0, row, k, -9, 19);
+            put(lanes[row % 8 * 4 + stored / run % 4].a[stored / run / 4 * 2 + row / 8], stored,
+                value);
+            int holder = bits == 16 ? chunk / 4 : chunk / 8 * 2 + row / 8;
+            int nibble = bits == 16 ? row / 8 * 4 + chunk % 4 : chunk % 8;
+            lanes[row % 8 * 4 + first_holder + holder].metadata |= uint32_t(pattern) << nibble * 4;
+            for (int column = 0; column < 8; column++) {
+                sums[row][column] += value * pick(1, k, column, -9, 19);
+            }
+        }
+    }
+    kernel<<<1, 32>>>(lanes);
+    finish();
+    EXPECT_EACH(128, lanes[i / 4].c[i % 4],
+                encode_sum(sums[i / 16 + i % 4 / 2 * 8][i / 4 % 4 * 2 + i % 2]));
+}
+
+CASE(sparse_products)
+{
+    check_sparse(sparse_f16, 16, 16, 3, as_half, as_float);
+    check_sparse(sparse_bf16, 16, 32, 2, as_bfloat, as_float);
+    check_sparse(sparse_s8, 8, 32, 2, as_integer, as_integer);
+    check_sparse(sparse_long_s8, 8, 64, 0, as_integer, as_integer);
+}
+
+struct QuadRegisters {
+    uint32_t a[2], b[2], c[4];
+    float d[8];
+};
+
+#define QUAD_MMA(name, layouts)                                                                  \
+    __global__ void name(QuadRegisters *lanes)                                                   \
+    {                                                                                            \
+        QuadRegisters &r = lanes[threadIdx.x];                                                   \
+        asm volatile("mma.sync.aligned.m8n8k4." layouts                                          \
+                     ".f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, " \
+                     "{%12, %13, %14, %15};"                                                     \
+                     : "=f"(r.d[0]), "=f"(r.d[1]), "=f"(r.d[2]), "=f"(r.d[3]), "=f"(r.d[4]),     \
+                       "=f"(r.d[5]), "=f"(r.d[6]), "=f"(r.d[7])                                  \
+                     : "r"(r.a[0]), "r"(r.a[1]), "r"(r.b[0]), "r"(r.b[1]), "r"(r.c[0]),          \
+                       "r"(r.c[1]), "r"(r.c[2]), "r"(r.c[3]));                                   \
+    }
+
+QUAD_MMA(quads_by_lines, "row.col")
+QUAD_MMA(quads_by_depth, "col.row")
+
+CASE(four_products_of_halves)
+{
+    for (bool by_lines : {true, false}) {
+        Buffer<QuadRegisters> lanes(32);
+        auto element = [](int matrix, int lane, int line, int other) {
+            return pick(matrix * 4 + lane / 4 % 4, line, other, -9, 19);
+        };
+        for (int lane = 0; lane < 32; lane++) {
+            int own = lane % 4 + lane / 16 * 4;
+            for (int i = 0; i < 8; i++) {
+                lanes[lane].c[i / 2] |= as_half(element(2, lane, own, i)) << i % 2 * 16;
+            }
+            for (int i = 0; i < 4; i++) {
+                int line = by_lines ? own : i + lane / 16 * 4, k = by_lines ? i : lane % 4;
+                lanes[lane].a[i / 2] |= as_half(element(0, lane, line, k)) << i % 2 * 16;
+                lanes[lane].b[i / 2] |= as_half(element(1, lane, line, k)) << i % 2 * 16;
+            }
+        }
+        (by_lines ? quads_by_lines : quads_by_depth)<<<1, 32>>>(lanes);
+        finish();
+        auto expected = [&](int lane, int i) {
+            int row = (lane & 1) + (i & 2) + lane / 16 * 4, column = (i & 4) + (lane & 2) + (i & 1);
+            int sum = element(2, lane, row, column);
+            for (int k = 0; k < 4; k++) {
+                sum += element(0, lane, row, k) * element(1, lane, column, k);
+            }
+            return sum;
+        };
+        EXPECT_EACH(256, lanes[i / 8].d[i % 8], expected(i / 8, i % 8));
+    }
 }
