@@ -298,13 +298,12 @@ enum {
     X(MATCH,           "match",           "w:wI",   CW_COLLECTIVE) \
     X(WARP_REDUCE,     "warp_reduce",     "w:ww",   CW_COLLECTIVE | CW_HAS_COMBINE) \
     /* \
-     * A matrix product for a target that has a fast one; see ir/products.h. Each lane puts its \
-     * elements in the slots that the immediates name, and gets the sums back from theirs. The \
-     * product's sources are the mask, a packed cw_product and the warp's number. \
+     * For a target with a matrix unit; see ir/matrices.h. The immediate of the first two is a slot, \
+     * and that of `matrix` is a cw_matrix_job, whose generic address and stride are the sources. \
      */ \
-    X(MATRIX_PUT,      "matrix_put",      "-:F",    CW_EFFECT | CW_HAS_IMMEDIATE) \
-    X(MATRIX_PRODUCT,  "matrix_product",  "-:www",  CW_COLLECTIVE) \
-    X(MATRIX_GET,      "matrix_get",      "F:",     CW_EFFECT | CW_HAS_IMMEDIATE) \
+    X(MATRIX_PUT,      "matrix_put",      "-:I",    CW_EFFECT | CW_HAS_IMMEDIATE) \
+    X(MATRIX_GET,      "matrix_get",      "I:",     CW_EFFECT | CW_HAS_IMMEDIATE) \
+    X(MATRIX,          "matrix",          "-:lw",   CW_EFFECT | CW_HAS_IMMEDIATE) \
     /* This lane, and whichever others of the warp happen to be here with it. */ \
     X(ACTIVE_LANES,    "active_lanes",    "w:",     CW_EFFECT) \
     /* \

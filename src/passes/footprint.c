@@ -278,7 +278,7 @@ static bool note_effect(analysis *self, const cw_instruction *instruction)
     if (!cw_is_access(instruction)) {
         cw_op op = instruction->op;
         return op != CW_OP_CALL && op != CW_OP_CALL_INDIRECT && op != CW_OP_SERVICE &&
-               op != CW_OP_PAUSE;
+               op != CW_OP_PAUSE && op != CW_OP_MATRIX;
     }
     if (instruction->attributes.space >= CW_SPACE_SHARED) {
         return true;

@@ -1,7 +1,6 @@
 #include "ptx/fragments.h"
 
 #include "ir/floats.h"
-#include "ir/products.h"
 #include "ptx/formats.h"
 
 enum { WORD_BITS = 32, ACCUMULATOR_RUN = 2, MAX_SUMS = 8, MAX_FACTORS = 4, MAX_BANDS = 4 };
@@ -26,12 +25,12 @@ static unsigned run_length(const cw_ptx_fragment *fragment)
     return fragment->role == CW_PTX_ACCUMULATOR ? ACCUMULATOR_RUN : per_register(fragment);
 }
 
-static unsigned tiles_down(const cw_ptx_fragment *fragment)
+unsigned cw_ptx_tiles_down(const cw_ptx_fragment *fragment)
 {
     return fragment->rows / CW_PTX_TILE_ROWS;
 }
 
-static unsigned tiles_across(const cw_ptx_fragment *fragment)
+unsigned cw_ptx_tiles_across(const cw_ptx_fragment *fragment)
 {
     return fragment->columns / (CW_PTX_ROW_LANES * run_length(fragment));
 }
@@ -39,8 +38,8 @@ static unsigned tiles_across(const cw_ptx_fragment *fragment)
 /* Tiles go down the matrix and then across, which for the transposed B is the other way round. */
 static unsigned tile_number(const cw_ptx_fragment *fragment, unsigned down, unsigned across)
 {
-    return fragment->role == CW_PTX_MATRIX_B ? down * tiles_across(fragment) + across
-                                             : across * tiles_down(fragment) + down;
+    return fragment->role == CW_PTX_MATRIX_B ? down * cw_ptx_tiles_across(fragment) + across
+                                             : across * cw_ptx_tiles_down(fragment) + down;
 }
 
 static cw_value *row_in_tile(cw_builder *builder)
@@ -66,8 +65,10 @@ cw_ptx_matrix_place cw_ptx_fragment_place(cw_builder *builder, const cw_ptx_frag
     unsigned element = register_index * per_register(fragment);
     unsigned tile = element / run;
     bool is_b = fragment->role == CW_PTX_MATRIX_B;
-    unsigned down = is_b ? tile / tiles_across(fragment) : tile % tiles_down(fragment);
-    unsigned across = is_b ? tile % tiles_across(fragment) : tile / tiles_down(fragment);
+    unsigned down =
+        is_b ? tile / cw_ptx_tiles_across(fragment) : tile % cw_ptx_tiles_down(fragment);
+    unsigned across =
+        is_b ? tile % cw_ptx_tiles_across(fragment) : tile / cw_ptx_tiles_down(fragment);
     cw_value *row = scale_and_add(builder, row_in_tile(builder), 1, down * CW_PTX_TILE_ROWS);
     return (cw_ptx_matrix_place){row,
                                  scale_and_add(builder, run_in_row(builder), run,
@@ -168,7 +169,7 @@ static factor_set unpack_tiles(cw_builder *builder, const cw_ptx_fragment *fragm
                                unsigned across, unsigned index)
 {
     factor_set result = {0};
-    for (unsigned down = 0; down < tiles_down(fragment); down++) {
+    for (unsigned down = 0; down < cw_ptx_tiles_down(fragment); down++) {
         cw_value *bits = fragment->registers[tile_number(fragment, down, across)];
         result.tiles[down] = unpack_factor(builder, fragment->element, bits, index);
     }
@@ -188,11 +189,11 @@ static void add_outer_product(product *self, const factor_set *a, const factor_s
     cw_builder *builder = self->builder;
     cw_value *owner = scale_and_add(builder, row_in_tile(builder), CW_PTX_ROW_LANES, run);
     cw_value *lefts[MAX_BANDS];
-    unsigned band_count = tiles_down(self->a);
+    unsigned band_count = cw_ptx_tiles_down(self->a);
     for (unsigned down = 0; down < band_count; down++) {
         lefts[down] = cw_ptx_from_lane(builder, a->tiles[down], owner);
     }
-    for (unsigned across = 0; across < tiles_down(self->b); across++) {
+    for (unsigned across = 0; across < cw_ptx_tiles_down(self->b); across++) {
         for (unsigned column = 0; column < ACCUMULATOR_RUN; column++) {
             owner = owner_of_column(builder, column, run);
             cw_value *right = cw_ptx_from_lane(builder, b->tiles[across], owner);
@@ -218,72 +219,6 @@ static void add_tile_products(product *self, unsigned across)
             add_outer_product(self, &a[i], &b[i], run);
         }
     }
-}
-
-/* The same product, as one operation */
-
-static cw_value *unpack_as_float(cw_builder *builder, cw_ptx_matrix_element element, cw_value *bits,
-                                 unsigned index)
-{
-    if (element.float_type) {
-        return unpack_float(builder, element, bits, index);
-    }
-    bits = cw_binary_constant(builder, CW_OP_SHL, bits, WORD_BITS - ((index + 1) * element.bits));
-    bits = cw_binary_constant(builder, element.is_signed ? CW_OP_SHR_S : CW_OP_SHR_U, bits,
-                              WORD_BITS - element.bits);
-    return cw_convert(builder, CW_OP_S_TO_FLOAT, CW_F32, bits);
-}
-
-static void put(cw_builder *builder, unsigned slot, cw_value *value)
-{
-    cw_build(builder, CW_OP_MATRIX_PUT, CW_VOID, (cw_attributes){.immediate = slot}, 1, &value);
-}
-
-static void put_factors(cw_builder *builder, const cw_ptx_fragment *fragment, unsigned slot)
-{
-    for (unsigned down = 0; down < tiles_down(fragment); down++) {
-        for (unsigned across = 0; across < tiles_across(fragment); across++) {
-            cw_value *bits = fragment->registers[tile_number(fragment, down, across)];
-            for (unsigned i = 0; i < per_register(fragment); i++) {
-                put(builder, slot++, unpack_as_float(builder, fragment->element, bits, i));
-            }
-        }
-    }
-}
-
-/* Returns false for a product that the operation cannot make. A float holds integer terms' sum
- * exactly. */
-static bool add_products_at_once(product *self)
-{
-    cw_builder *builder = self->builder;
-    const cw_ptx_fragment *a = self->a;
-    if (a->element.bits == 1 || a->columns > CW_MAX_PRODUCT_DEPTH ||
-        self->mode.rounding != CW_ROUND_NEAREST) {
-        return false;
-    }
-    cw_product shape = {.packed = 0};
-    shape.a_bands = tiles_down(a);
-    shape.b_bands = tiles_down(self->b);
-    shape.steps = tiles_across(a);
-    shape.run = per_register(a);
-    shape.is_double = a->element.float_type == CW_PTX_F64;
-    unsigned sum_count = cw_band_slot(shape, 0);
-    put_factors(builder, a, sum_count);
-    put_factors(builder, self->b, cw_band_slot(shape, shape.a_bands));
-    for (unsigned i = 0; i < sum_count; i++) {
-        put(builder, i, a->element.float_type ? self->sums[i] : cw_constant(builder, CW_F32, 0));
-    }
-    cw_ternary(builder, CW_OP_MATRIX_PRODUCT, cw_constant(builder, CW_I32, UINT32_MAX),
-               cw_constant(builder, CW_I32, shape.packed),
-               cw_leaf(builder, CW_OP_SPECIAL, CW_I32, CW_SPECIAL_WARP));
-    for (unsigned i = 0; i < sum_count; i++) {
-        cw_value *sum = cw_leaf(builder, CW_OP_MATRIX_GET, shape.is_double ? CW_F64 : CW_F32, i);
-        self->sums[i] = a->element.float_type
-                            ? sum
-                            : cw_binary(builder, CW_OP_ADD, self->sums[i],
-                                        cw_convert(builder, CW_OP_FLOAT_TO_S, CW_I32, sum));
-    }
-    return true;
 }
 
 static cw_value *add_saturating(cw_builder *builder, cw_value *a, cw_value *b)
@@ -319,8 +254,7 @@ void cw_ptx_multiply_fragments(cw_builder *builder, cw_ptx_product_mode mode,
                            ? cw_constant(builder, CW_I32, 0)
                            : unpack_factor(builder, c->element, bits, i % per_register(c));
     }
-    bool is_done = mode.is_one_operation && add_products_at_once(&self);
-    for (unsigned across = 0; !is_done && across < tiles_across(a); across++) {
+    for (unsigned across = 0; across < cw_ptx_tiles_across(a); across++) {
         add_tile_products(&self, across);
     }
     for (unsigned i = 0; i < cw_ptx_fragment_register_count(d); i++) {

@@ -10,6 +10,7 @@
 #define CW_PTX_FRAGMENTS_H
 
 #include "ir/builder.h"
+#include "ir/matrices.h"
 #include "ptx/types.h"
 
 enum { CW_PTX_TILE_ROWS = 8, CW_PTX_ROW_LANES = 4, CW_PTX_MAX_FRAGMENT_REGISTERS = 8 };
@@ -18,6 +19,7 @@ typedef struct {
     unsigned bits;
     cw_ptx_type float_type; /* 0 for an integer */
     bool is_signed;
+    cw_matrix_element kind;
 } cw_ptx_matrix_element;
 
 typedef enum { CW_PTX_MATRIX_A, CW_PTX_MATRIX_B, CW_PTX_ACCUMULATOR } cw_ptx_matrix_role;
@@ -31,6 +33,8 @@ typedef struct {
 
 cw_ptx_type cw_ptx_fragment_register_type(const cw_ptx_fragment *fragment);
 unsigned cw_ptx_fragment_register_count(const cw_ptx_fragment *fragment);
+unsigned cw_ptx_tiles_down(const cw_ptx_fragment *fragment);
+unsigned cw_ptx_tiles_across(const cw_ptx_fragment *fragment);
 
 typedef struct {
     cw_value *row, *column;
@@ -44,7 +48,6 @@ typedef struct {
     cw_op on_bits; /* for one-bit elements: CW_OP_AND or CW_OP_XOR */
     cw_rounding rounding;
     bool saturates;
-    bool is_one_operation; /* it may become a `matrix_product`, which gives the same bits */
 } cw_ptx_product_mode;
 
 /* Sets the registers of `d` to a × b + c. The terms are added to c in the order of k. */
@@ -54,6 +57,20 @@ void cw_ptx_multiply_fragments(cw_builder *builder, cw_ptx_product_mode mode,
 
 /* The value, of 32 or 64 bits, that another lane has. */
 cw_value *cw_ptx_from_lane(cw_builder *builder, cw_value *value, cw_value *lane);
+
+/* matrix_unit.c. The same by the IR's matrix operations, which give the same bits. */
+
+/* Returns false for a product that the unit cannot make. */
+bool cw_ptx_multiply_in_unit(cw_builder *builder, cw_ptx_product_mode mode,
+                             const cw_ptx_fragment *a, const cw_ptx_fragment *b,
+                             const cw_ptx_fragment *c, cw_ptx_fragment *d);
+/* `start` is a generic address. */
+void cw_ptx_load_in_unit(cw_builder *builder, cw_value *start, cw_value *stride, bool is_transposed,
+                         cw_ptx_fragment *fragment);
+void cw_ptx_load_tiles_in_unit(cw_builder *builder, cw_value *address, bool is_transposed,
+                               unsigned count, cw_value **tiles);
+/* No lane goes on until all have come. */
+void cw_ptx_synchronise_warp(cw_builder *builder);
 
 /* sparse.c. The matrix that a sparse one stands for, which has twice the columns. */
 cw_ptx_fragment cw_ptx_fill_in_zeros(cw_builder *builder, const cw_ptx_fragment *sparse,

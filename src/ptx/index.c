@@ -22,6 +22,8 @@ static void parse_target(indexer *self)
                 number = number * 10 + (unsigned)(word.text[i] - '0');
             }
             self->unit->architecture = number;
+        } else if (cw_ptx_word_is(word, "map_f64_to_f32")) {
+            self->unit->narrows_doubles = true;
         } else if (cw_ptx_word_index(word, "debug texmode_unified texmode_independent") < 0) {
             cw_ptx_reject(self->reader, CW_UNSUPPORTED, token.location,
                           "the target '%.*s' is not implemented", CW_PTX_WORD(word));

@@ -43,6 +43,12 @@ cw_map cw_ptx_index_opcodes(cw_arena *arena)
     return opcodes;
 }
 
+bool cw_ptx_is_for_sm_1x(const cw_ptx_lowering *self)
+{
+    unsigned architecture = self->function->symbol->unit->architecture;
+    return architecture > 0 && architecture < 20;
+}
+
 static bool is_taken(const cw_ptx_lowering *self, uint32_t index)
 {
     return (self->taken_modifiers >> index) & 1;
@@ -186,6 +192,12 @@ void cw_ptx_dispatch(cw_ptx_lowering *self)
     if (!rows) {
         fail_for_opcode(self);
         return;
+    }
+    CW_EACH (modifier, self->instruction->modifiers) {
+        if (modifier->type == CW_PTX_F64 && self->function->symbol->unit->narrows_doubles) {
+            cw_ptx_fail(self, CW_UNSUPPORTED,
+                        "the target 'map_f64_to_f32' is not implemented for .f64");
+        }
     }
     cw_ptx_type type = cw_ptx_next_type(self);
     CW_EACH (entry, *rows) {

@@ -85,6 +85,9 @@ void cw_ptx_result(cw_ptx_lowering *self, cw_value *value);
 void cw_ptx_second_result(cw_ptx_lowering *self, cw_value *value);
 bool cw_ptx_has_second_result(const cw_ptx_lowering *self);
 
+/* Such code always flushes f32 subnormals, and its `mad` names no rounding. */
+bool cw_ptx_is_for_sm_1x(const cw_ptx_lowering *self);
+
 /* The IR register, an i1, that holds the carry flag. */
 uint32_t cw_ptx_carry_register(cw_ptx_lowering *self);
 

@@ -84,7 +84,8 @@ static bool take_for(cw_ptx_lowering *self, cw_ptx_type types, const char *modif
 
 static bool take_flush(cw_ptx_lowering *self)
 {
-    return take_for(self, CW_PTX_F32 | CW_PTX_F32X2 | F16_TYPES, "ftz");
+    return take_for(self, CW_PTX_F32 | CW_PTX_F32X2 | F16_TYPES, "ftz") ||
+           (self->type == CW_PTX_F32 && cw_ptx_is_for_sm_1x(self));
 }
 
 cw_rounding cw_ptx_take_rounding(cw_ptx_lowering *self, bool required)
@@ -113,7 +114,7 @@ static void lower_arithmetic(cw_ptx_lowering *self)
     bool is_fma = self->variant == CW_OP_FMA;
     float_operation operation = {
         .compute = compute_op, .source_count = is_fma ? 3 : 2, .op = (cw_op)self->variant};
-    operation.rounding = cw_ptx_take_rounding(self, is_fma);
+    operation.rounding = cw_ptx_take_rounding(self, is_fma && !cw_ptx_is_for_sm_1x(self));
     if (self->type == CW_PTX_F32 && operation.op != CW_OP_FMUL && cw_ptx_next_type(self)) {
         operation.mixed_type = cw_ptx_take_type(self, CW_PTX_F16 | CW_PTX_BF16);
     } else {

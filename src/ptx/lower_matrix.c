@@ -2,37 +2,38 @@
 #include "ptx/fragments.h"
 #include "ptx/state.h"
 
-typedef enum { F16, BF16, TF32, F32, F64, E4M3, E5M2, S32, S8, U8, S4, U4, B1 } element_kind;
-
 static const char element_names[] = "f16 bf16 tf32 f32 f64 e4m3 e5m2 s32 s8 u8 s4 u4 b1";
-static const cw_ptx_matrix_element elements[] = {
-    [F16] = {16, CW_PTX_F16, true},
-    [BF16] = {16, CW_PTX_BF16, true},
-    [TF32] = {32, CW_PTX_TF32, true},
-    [F32] = {32, CW_PTX_F32, true},
-    [F64] = {64, CW_PTX_F64, true},
-    [E4M3] = {8, CW_PTX_E4M3X2, true},
-    [E5M2] = {8, CW_PTX_E5M2X2, true},
-    [S32] = {32, 0, true},
-    [S8] = {8, 0, true},
-    [U8] = {8, 0, false},
-    [S4] = {4, 0, true},
-    [U4] = {4, 0, false},
-    [B1] = {1, 0, false},
+static const struct {
+    cw_ptx_type float_type;
+    bool is_signed;
+} elements[] = {
+    [CW_ELEMENT_F16] = {CW_PTX_F16, true},
+    [CW_ELEMENT_BF16] = {CW_PTX_BF16, true},
+    [CW_ELEMENT_TF32] = {CW_PTX_TF32, true},
+    [CW_ELEMENT_F32] = {CW_PTX_F32, true},
+    [CW_ELEMENT_F64] = {CW_PTX_F64, true},
+    [CW_ELEMENT_E4M3] = {CW_PTX_E4M3X2, true},
+    [CW_ELEMENT_E5M2] = {CW_PTX_E5M2X2, true},
+    [CW_ELEMENT_S32] = {0, true},
+    [CW_ELEMENT_S8] = {0, true},
+    [CW_ELEMENT_U8] = {0, false},
+    [CW_ELEMENT_S4] = {0, true},
+    [CW_ELEMENT_U4] = {0, false},
+    [CW_ELEMENT_B1] = {0, false},
 };
 
 /* Sets of element kinds. A and B must come from one set. */
 enum {
-    HALVES = 1 << F16,
-    BRAINS = 1 << BF16,
-    TENSORS = 1 << TF32,
-    SINGLES = 1 << F32,
-    DOUBLES = 1 << F64,
-    QUARTERS = 1 << E4M3 | 1 << E5M2,
-    WORDS = 1 << S32,
-    BYTES = 1 << S8 | 1 << U8,
-    NIBBLES = 1 << S4 | 1 << U4,
-    BITS = 1 << B1,
+    HALVES = 1 << CW_ELEMENT_F16,
+    BRAINS = 1 << CW_ELEMENT_BF16,
+    TENSORS = 1 << CW_ELEMENT_TF32,
+    SINGLES = 1 << CW_ELEMENT_F32,
+    DOUBLES = 1 << CW_ELEMENT_F64,
+    QUARTERS = 1 << CW_ELEMENT_E4M3 | 1 << CW_ELEMENT_E5M2,
+    WORDS = 1 << CW_ELEMENT_S32,
+    BYTES = 1 << CW_ELEMENT_S8 | 1 << CW_ELEMENT_U8,
+    NIBBLES = 1 << CW_ELEMENT_S4 | 1 << CW_ELEMENT_U4,
+    BITS = 1 << CW_ELEMENT_B1,
 };
 
 static const struct {
@@ -96,9 +97,9 @@ static const shape *take_shape(cw_ptx_lowering *self, const shape *shapes)
     return shapes;
 }
 
-static element_kind take_element(cw_ptx_lowering *self)
+static cw_matrix_element take_element(cw_ptx_lowering *self)
 {
-    return (element_kind)cw_ptx_require_one_of(self, element_names);
+    return (cw_matrix_element)cw_ptx_require_one_of(self, element_names);
 }
 
 /* Whether the shape has a product with these sets of kinds. It fails if not. */
@@ -114,10 +115,12 @@ static bool check_kinds(cw_ptx_lowering *self, const shape *size, unsigned facto
     return false;
 }
 
-static cw_ptx_fragment fragment_of(const shape *size, cw_ptx_matrix_role role, element_kind kind)
+static cw_ptx_fragment fragment_of(const shape *size, cw_ptx_matrix_role role,
+                                   cw_matrix_element kind)
 {
     return (cw_ptx_fragment){.role = role,
-                             .element = elements[kind],
+                             .element = {cw_element_bits(kind), elements[kind].float_type,
+                                         elements[kind].is_signed, kind},
                              .rows = role == CW_PTX_MATRIX_B ? size->n : size->m,
                              .columns = role == CW_PTX_ACCUMULATOR ? size->n : size->k};
 }
@@ -157,21 +160,19 @@ static void take_warp_modifiers(cw_ptx_lowering *self)
     cw_ptx_take(self, "aligned");
 }
 
-/* A lane accesses memory for the whole warp, so none may run ahead of the instruction or lag. */
-static void synchronise(cw_builder *builder)
+static bool has_unit(const cw_ptx_lowering *self)
 {
-    cw_unary(builder, CW_OP_WARP_SYNC, cw_constant(builder, CW_I32, UINT32_MAX));
+    return self->function->program->has_matrix_unit;
 }
 
-static cw_ptx_product_mode take_mode(cw_ptx_lowering *self, element_kind factor)
+static cw_ptx_product_mode take_mode(cw_ptx_lowering *self, cw_matrix_element factor)
 {
 
-    cw_ptx_product_mode mode = {.rounding = CW_ROUND_NEAREST,
-                                .is_one_operation = self->function->program->has_matrix_unit};
-    if (factor == B1) {
+    cw_ptx_product_mode mode = {.rounding = CW_ROUND_NEAREST};
+    if (factor == CW_ELEMENT_B1) {
         mode.on_bits = cw_ptx_require_one_of(self, "and xor") ? CW_OP_XOR : CW_OP_AND;
         cw_ptx_require_one_of(self, "popc");
-    } else if (factor == F64) {
+    } else if (factor == CW_ELEMENT_F64) {
         mode.rounding = cw_ptx_take_rounding(self, false);
     } else if (!elements[factor].float_type) {
         mode.saturates = cw_ptx_take(self, "satfinite");
@@ -180,7 +181,7 @@ static cw_ptx_product_mode take_mode(cw_ptx_lowering *self, element_kind factor)
 }
 
 typedef struct {
-    element_kind d, a, b, c;
+    cw_matrix_element d, a, b, c;
 } product_kinds;
 
 /* The types come in the order d, a, b, c. wmma leaves out a and b if they are f16. */
@@ -191,9 +192,9 @@ static product_kinds take_kinds(cw_ptx_lowering *self, bool may_omit_factors)
     int third =
         may_omit_factors ? cw_ptx_take_one_of(self, element_names) : (int)take_element(self);
     if (third < 0) {
-        return (product_kinds){kinds.d, F16, F16, kinds.a};
+        return (product_kinds){kinds.d, CW_ELEMENT_F16, CW_ELEMENT_F16, kinds.a};
     }
-    kinds.b = (element_kind)third;
+    kinds.b = (cw_matrix_element)third;
     kinds.c = take_element(self);
     return kinds;
 }
@@ -226,7 +227,9 @@ static void lower_product(cw_ptx_lowering *self, const shape *size, product_kind
     cw_ptx_fragment d = fragment_of(size, CW_PTX_ACCUMULATOR, kinds.d);
     bool has_a = is_sparse ? read_sparse_fragment(self, &a) : read_fragment(self, 1, &a);
     if (has_a && read_fragment(self, 2, &b) && read_fragment(self, 3, &c)) {
-        cw_ptx_multiply_fragments(self->builder, mode, &a, &b, &c, &d);
+        if (!has_unit(self) || !cw_ptx_multiply_in_unit(self->builder, mode, &a, &b, &c, &d)) {
+            cw_ptx_multiply_fragments(self->builder, mode, &a, &b, &c, &d);
+        }
         write_fragment(self, &d);
     }
 }
@@ -242,11 +245,12 @@ static bool read_words(cw_ptx_lowering *self, uint32_t index, uint32_t count, cw
 
 static void lower_quad_product(cw_ptx_lowering *self, product_kinds kinds)
 {
-    cw_ptx_quad_product product = {.is_c_half = kinds.c == F16, .is_d_half = kinds.d == F16};
+    cw_ptx_quad_product product = {.is_c_half = kinds.c == CW_ELEMENT_F16,
+                                   .is_d_half = kinds.d == CW_ELEMENT_F16};
     product.is_a_by_column = cw_ptx_require_one_of(self, "row col");
     product.is_b_by_column = cw_ptx_require_one_of(self, "row col");
-    if (kinds.b != F16 || (kinds.d != F16 && kinds.d != F32) ||
-        (kinds.c != F16 && (kinds.c != F32 || kinds.d != F32))) {
+    if (kinds.b != CW_ELEMENT_F16 || (kinds.d != CW_ELEMENT_F16 && kinds.d != CW_ELEMENT_F32) ||
+        (kinds.c != CW_ELEMENT_F16 && (kinds.c != CW_ELEMENT_F32 || kinds.d != CW_ELEMENT_F32))) {
         cw_ptx_fail(self, CW_INVALID_PTX, "the shape .m8n8k4 does not take such elements");
         return;
     }
@@ -267,7 +271,7 @@ static void lower_mma(cw_ptx_lowering *self)
     bool is_sparse = cw_ptx_take_one_of(self, "sp sp::ordered_metadata") >= 0;
     const shape *size = take_shape(self, is_sparse ? sparse_shapes : mma_shapes);
     product_kinds kinds = take_kinds(self, false);
-    if (size->k == 4 && size->m == 8 && kinds.a == F16) {
+    if (size->k == 4 && size->m == 8 && kinds.a == CW_ELEMENT_F16) {
         lower_quad_product(self, kinds);
         return;
     }
@@ -288,7 +292,7 @@ typedef struct {
 static bool take_storage(cw_ptx_lowering *self, const shape *size, cw_ptx_matrix_role role,
                          uint32_t address_index, storage *result)
 {
-    element_kind kind = take_element(self);
+    cw_matrix_element kind = take_element(self);
     bool is_sum = role == CW_PTX_ACCUMULATOR;
     if (!check_kinds(self, size, is_sum ? 0 : 1U << kind, is_sum ? 1U << kind : 0)) {
         return false;
@@ -365,18 +369,35 @@ static void store_register(cw_builder *builder, const storage *matrix, unsigned 
     }
 }
 
+/* A lane accesses memory for the whole warp, so none may run ahead of the instruction or lag. */
+static void load_fragment(cw_builder *builder, storage *matrix)
+{
+    cw_ptx_synchronise_warp(builder);
+    for (unsigned i = 0; i < cw_ptx_fragment_register_count(&matrix->fragment); i++) {
+        matrix->fragment.registers[i] = load_register(builder, matrix, i);
+    }
+    cw_ptx_synchronise_warp(builder);
+}
+
 static void lower_fragment_load(cw_ptx_lowering *self, const shape *size)
 {
     storage matrix;
     cw_ptx_matrix_role role = (cw_ptx_matrix_role)cw_ptx_require_one_of(self, "a b c");
-    if (take_storage(self, size, role, 1, &matrix)) {
-        synchronise(self->builder);
-        for (unsigned i = 0; i < cw_ptx_fragment_register_count(&matrix.fragment); i++) {
-            matrix.fragment.registers[i] = load_register(self->builder, &matrix, i);
-        }
-        synchronise(self->builder);
-        write_fragment(self, &matrix.fragment);
+    if (!take_storage(self, size, role, 1, &matrix)) {
+        return;
     }
+    cw_value *start = matrix.start.value;
+    if (start->type != CW_I64 && has_unit(self)) {
+        start = cw_build(self->builder, CW_OP_TO_GENERIC, CW_I64,
+                         (cw_attributes){.space = matrix.start.space}, 1, &start);
+    }
+    if (has_unit(self)) {
+        cw_ptx_load_in_unit(self->builder, start, matrix.stride, matrix.is_transposed,
+                            &matrix.fragment);
+    } else {
+        load_fragment(self->builder, &matrix);
+    }
+    write_fragment(self, &matrix.fragment);
 }
 
 static void lower_fragment_store(cw_ptx_lowering *self, const shape *size)
@@ -385,11 +406,11 @@ static void lower_fragment_store(cw_ptx_lowering *self, const shape *size)
     cw_ptx_require_one_of(self, "d");
     if (take_storage(self, size, CW_PTX_ACCUMULATOR, 0, &matrix) &&
         read_fragment(self, 1, &matrix.fragment)) {
-        synchronise(self->builder);
+        cw_ptx_synchronise_warp(self->builder);
         for (unsigned i = 0; i < cw_ptx_fragment_register_count(&matrix.fragment); i++) {
             store_register(self->builder, &matrix, i);
         }
-        synchronise(self->builder);
+        cw_ptx_synchronise_warp(self->builder);
     }
 }
 
@@ -411,6 +432,18 @@ static void lower_wmma(cw_ptx_lowering *self)
     }
 }
 
+static void load_tiles(cw_builder *builder, cw_value *address, bool is_transposed, unsigned count,
+                       cw_value **tiles)
+{
+    for (unsigned i = 0; i < count; i++) {
+        tiles[i] = cw_ptx_load_tile(builder, address, i * CW_PTX_TILE_ROWS);
+    }
+    cw_ptx_synchronise_warp(builder);
+    for (unsigned i = 0; is_transposed && i < count; i++) {
+        tiles[i] = cw_ptx_transpose_tile(builder, tiles[i]);
+    }
+}
+
 static void lower_tile_load(cw_ptx_lowering *self)
 {
     enum { MAX_TILES = 4 };
@@ -420,14 +453,11 @@ static void lower_tile_load(cw_ptx_lowering *self)
     bool transposes = cw_ptx_take(self, "trans");
     cw_value *address = cw_ptx_shared_address_at(self, 1);
     cw_value *tiles[MAX_TILES];
-    for (unsigned i = 0; i < count; i++) {
-        tiles[i] = cw_ptx_load_tile(self->builder, address, i * CW_PTX_TILE_ROWS);
-    }
-    synchronise(self->builder);
+    (has_unit(self) ? cw_ptx_load_tiles_in_unit : load_tiles)(self->builder, address, transposes,
+                                                              count, tiles);
     const cw_ptx_operand *results = cw_ptx_elements(self, 0, count);
     for (unsigned i = 0; results && i < count; i++) {
-        cw_ptx_write(self, &results[i],
-                     transposes ? cw_ptx_transpose_tile(self->builder, tiles[i]) : tiles[i]);
+        cw_ptx_write(self, &results[i], tiles[i]);
     }
 }
 

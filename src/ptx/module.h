@@ -10,6 +10,7 @@ typedef struct cw_ptx_unit {
     const cw_ptx_module *module;
     cw_ptx_text source;
     unsigned architecture;
+    bool narrows_doubles;       /* its target says map_f64_to_f32 */
     cw_ptx_symbol_list symbols; /* in order; a declaration and its definition are both here */
     cw_map symbols_by_name;
     cw_map files; /* from the number in a .file directive to its name */

@@ -161,6 +161,29 @@ CASE(the_linker_joins_texts)
     EXPECT(call((CUfunction)kernel, 0), 100);
 }
 
+CASE(ptx_for_the_first_gpus)
+{
+    start();
+    CUmodule module;
+    CUfunction kernel;
+    OK(cuModuleLoadData(&module, R"(
+.version 1.4
+.target sm_10, map_f64_to_f32
+.entry square(.param .f32 x, .param .u64 out)
+{
+    .reg .f32 f;
+    .reg .u64 a;
+    ld.param.f32 f, [x];
+    ld.param.u64 a, [out];
+    mad.f32 f, f, f, f;
+    st.global.f32 [a], f;
+    exit;
+})"));
+    OK(cuModuleGetFunction(&kernel, module, "square"));
+    EXPECT(call(kernel, 0x40000000), 0x40c00000);
+    EXPECT(call(kernel, 1), 0);
+}
+
 SCENARIO(bad_ptx)
 {
     start();

@@ -1,7 +1,7 @@
 /* A block's memory, and the calls that compiled code makes to the host. */
 #include "devices/cpu/block.h"
 
-#include "ir/products.h"
+#include "ir/matrices.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -176,6 +176,7 @@ static cw_cpu_block *create(void)
             .wait = cw_cpu_wait_at,
             .exchange = cw_cpu_exchange,
             .serve = serve,
+            .matrix = cw_cpu_run_matrix_job,
             .clock = read_clock,
             .trap = trap,
             .misaligned = misaligned,

@@ -95,11 +95,9 @@ uint32_t cw_cpu_warp_result(cw_op op, cw_combine combine, const uint64_t (*opera
                             uint32_t peers, unsigned lane);
 void cw_cpu_exchange(cw_simd_block *abi, uint32_t mask, cw_op op, cw_combine combine);
 
-/* products.c */
+/* matrix_unit.c */
 
-/* The operands are a lane's, of `matrix_product`. */
-void cw_cpu_multiply(const cw_simd_block *abi, const uint64_t (*operands)[CW_WARP_SIZE],
-                     unsigned lane);
+void cw_cpu_run_matrix_job(char *board, uint64_t packed_job, uint64_t address, uint32_t stride);
 
 /* grid.c */
 

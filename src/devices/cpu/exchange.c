@@ -36,11 +36,6 @@ uint32_t cw_cpu_warp_result(cw_op op, cw_combine combine, const uint64_t (*opera
 
 void cw_cpu_exchange(cw_simd_block *abi, uint32_t mask, cw_op op, cw_combine combine)
 {
-    if (op == CW_OP_MATRIX_PRODUCT) {
-        cw_cpu_multiply(abi, (const uint64_t(*)[CW_WARP_SIZE])abi->operands,
-                        cw_trailing_zeros(mask));
-        return;
-    }
     for (uint32_t rest = mask; rest; rest &= rest - 1) {
         unsigned lane = cw_trailing_zeros(rest);
         uint32_t peers = (uint32_t)abi->operands[0][lane] & mask;

@@ -148,13 +148,11 @@ static uint32_t complete_lanes(cw_cpu_block *block, const warp_groups *warp, uin
         for (uint32_t others = ready ? peers : 0; others; others &= others - 1) {
             ready &= operands[0][cw_trailing_zeros(others)] == operands[0][lane];
         }
-        if (ready && wait->op != CW_OP_MATRIX_PRODUCT) {
+        if (ready) {
             group->results[position] =
                 cw_cpu_warp_result(wait->op, wait->combine, operands, peers, lane);
-        } else if (ready && lane == cw_trailing_zeros(peers)) {
-            cw_cpu_multiply(&block->abi, operands, lane);
+            complete |= 1U << position;
         }
-        complete |= (uint32_t)ready << position;
     }
     return complete;
 }

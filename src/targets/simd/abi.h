@@ -112,6 +112,7 @@ struct cw_simd_block {
     void (*exchange)(cw_simd_block *block, uint32_t mask, cw_op op, cw_combine combine);
     /* The arguments are the first lane of `operands`. */
     uint64_t (*serve)(cw_simd_block *block, uint32_t thread, cw_service service);
+    void (*matrix)(char *board, uint64_t job, uint64_t address, uint32_t stride);
     uint64_t (*clock)(void);
     /* These do not return. */
     void (*trap)(cw_simd_block *block, cw_trap reason);

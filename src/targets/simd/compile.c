@@ -169,6 +169,7 @@ cw_status cw_simd_compile(cw_arena *arena, const cw_program *source, const cw_si
     if (!options->is_quick) {
         unroll(kernel, &limits);
     }
+    cw_keep_matrices_on_board(kernel);
     cw_plan plan = plan_at_best_width(start, program, &limits, stack.has_call_stack);
     CW_TRY(cw_program_validate(plan.function->program, diagnostic));
     cw_emit_module(&plan, llvm);

@@ -244,6 +244,7 @@ void cw_emit_instruction(cw_emitter *self, const cw_instruction *instruction)
     case CW_OP_FENCE: cw_emit_fence(self, instruction); break;
     case CW_OP_PAUSE: cw_emit_pause(self, instruction); break;
     case CW_OP_SERVICE: cw_emit_service(self, instruction); break;
+    case CW_OP_MATRIX: cw_emit_matrix(self, instruction); break;
     case CW_OP_MATRIX_PUT: cw_emit_matrix_put(self, instruction); break;
     case CW_OP_MATRIX_GET: cw_emit_matrix_get(self, instruction); break;
     case CW_OP_BARRIER:

@@ -202,6 +202,7 @@ void cw_emit_fence(cw_emitter *self, const cw_instruction *fence);
 void cw_emit_service(cw_emitter *self, const cw_instruction *service);
 void cw_emit_barrier(cw_emitter *self, const cw_instruction *barrier);
 void cw_emit_pause(cw_emitter *self, const cw_instruction *pause);
+void cw_emit_matrix(cw_emitter *self, const cw_instruction *matrix);
 void cw_emit_matrix_put(cw_emitter *self, const cw_instruction *put);
 void cw_emit_matrix_get(cw_emitter *self, const cw_instruction *get);
 void cw_emit_warp_operation(cw_emitter *self, const cw_instruction *instruction);

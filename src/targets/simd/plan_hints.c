@@ -27,7 +27,7 @@ void cw_plan_hints(cw_plan *plan)
         CW_EACH_INSTRUCTION (instruction, *block) {
             cw_space space = instruction->attributes.space;
             has_shared |= space == CW_SPACE_SHARED;
-            plan->layout.has_boards |= instruction->op == CW_OP_MATRIX_PUT;
+            plan->layout.has_boards |= instruction->op == CW_OP_MATRIX;
             scatters |= is_scattered(plan, instruction);
             plan->layout.has_atomics |= instruction->op == CW_OP_ATOMIC && space <= CW_SPACE_GLOBAL;
         }

@@ -12,6 +12,9 @@ cw_special_limits cw_limits_for_block(const cw_simd_options *options);
 /* Writes the fixed arguments as constants, and notes in the layout which could be. */
 void cw_fix_arguments(cw_function *function, const cw_fixed_words *fixed, cw_simd_layout *layout);
 
+/* Leaves a matrix on the board, from the job that makes it to those that use it. */
+void cw_keep_matrices_on_board(cw_function *function);
+
 /* The thread's number within its block. */
 cw_value *cw_build_thread_number(cw_builder *builder);
 
