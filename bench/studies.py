@@ -135,10 +135,25 @@ def study_scaling(rounds: int, seconds: float) -> None:
         print_growth(kernel, times[kernel].compile_time, times[f"{kernel}_long"].compile_time)
 
 
+def study_fusion(rounds: int, seconds: float) -> None:
+    times = least_times(build_cuda(SOURCES / "fusion.cu"), ["unfused", "fused"], rounds, seconds)
+    apart, fused = times["unfused"].run_time, times["fused"].run_time
+    print_heading("graph (ms)", ["unfused", "fused", "gain"])
+    print_cells("four kernels", [milliseconds(apart), milliseconds(fused), ratio(apart / fused)])
+
+
+def study_tensor(rounds: int, seconds: float) -> None:
+    times = least_times(build_cuda(SOURCES / "tensor.cu"), ["wmma"], rounds, seconds)["wmma"]
+    print_heading("matrix instructions (ms)", ["run", "compile"])
+    print_cells("wmma", [milliseconds(times.run_time), milliseconds(times.compile_time)])
+
+
 # Each takes the number of rounds and the seconds of a turn, and prints its table.
 STUDIES: dict[str, Callable[[int, float], None]] = {
     "candle": study_candle,
     "cores": study_cores,
     "startup": study_startup,
     "scaling": study_scaling,
+    "fusion": study_fusion,
+    "tensor": study_tensor,
 }

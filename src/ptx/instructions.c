@@ -1,29 +1,36 @@
 /* From an instruction to its row, and the taking of its modifiers. */
 #include "ptx/state.h"
 
-static const cw_ptx_row *const tables[] = {
-    cw_ptx_integer_instructions, cw_ptx_bit_instructions,     cw_ptx_float_instructions,
-    cw_ptx_compare_instructions, cw_ptx_convert_instructions, cw_ptx_move_instructions,
-    cw_ptx_memory_instructions,  cw_ptx_atomic_instructions,  cw_ptx_collective_instructions,
-    cw_ptx_control_instructions, cw_ptx_half_instructions,    cw_ptx_async_instructions,
-    cw_ptx_matrix_instructions,  cw_ptx_video_instructions,   cw_ptx_texture_instructions,
+const cw_ptx_row *const cw_ptx_tables[] = {
+    cw_ptx_integer_instructions,
+    cw_ptx_bit_instructions,
+    cw_ptx_float_instructions,
+    cw_ptx_compare_instructions,
+    cw_ptx_convert_instructions,
+    cw_ptx_move_instructions,
+    cw_ptx_memory_instructions,
+    cw_ptx_atomic_instructions,
+    cw_ptx_collective_instructions,
+    cw_ptx_control_instructions,
+    cw_ptx_half_instructions,
+    cw_ptx_async_instructions,
+    cw_ptx_matrix_instructions,
+    cw_ptx_video_instructions,
+    cw_ptx_texture_instructions,
     cw_ptx_surface_instructions,
+    NULL,
 };
 
-/* The rest of the ISA, so that a misspelling can be told from a gap of ours. */
-static const struct {
-    const char *family;
-    const char *opcodes;
-} unimplemented[] = {
+const cw_ptx_family cw_ptx_missing_families[] = {
     {"the matrix instructions of sm_90 and later", "stmatrix wgmma tcgen05"},
     {"tensor maps", "tensormap"},
     {"clusters", "mapa getctarank clusterlaunchcontrol"},
     {"accesses to the memory of several devices", "multimem"},
+    {0},
 
 };
 
-/* Modifiers that we lack, on opcodes that we do implement. Most are for later architectures. */
-static const char unimplemented_modifiers[] =
+const char cw_ptx_missing_modifiers[] =
     "async bulk cluster proxy mbarrier_init tensormap unified sync_restrict::shared::cta "
     "sync_restrict::shared::cluster expect_tx complete_tx 2dms a2dms block_scale "
     "kind::f8f6f4 m16n16 m8n16";
@@ -33,8 +40,8 @@ typedef CW_ARRAY(const cw_ptx_row *) row_list;
 cw_map cw_ptx_index_opcodes(cw_arena *arena)
 {
     cw_map opcodes = {.arena = arena};
-    for (size_t i = 0; i < CW_COUNT_OF(tables); i++) {
-        for (const cw_ptx_row *row = tables[i]; row->opcode; row++) {
+    for (size_t i = 0; cw_ptx_tables[i]; i++) {
+        for (const cw_ptx_row *row = cw_ptx_tables[i]; row->opcode; row++) {
             void **slot = cw_map_slot(&opcodes, row->opcode, strlen(row->opcode));
             *slot = *slot ? *slot : CW_NEW(arena, row_list);
             CW_PUSH(arena, *(row_list *)*slot, row);
@@ -140,9 +147,9 @@ cw_ptx_type cw_ptx_take_type(cw_ptx_lowering *self, cw_ptx_type allowed)
 
 static void fail_for_opcode(cw_ptx_lowering *self)
 {
-    for (size_t i = 0; i < CW_COUNT_OF(unimplemented); i++) {
-        if (cw_ptx_word_index(self->instruction->opcode, unimplemented[i].opcodes) >= 0) {
-            cw_ptx_fail(self, CW_UNSUPPORTED, "%s are not implemented", unimplemented[i].family);
+    for (const cw_ptx_family *family = cw_ptx_missing_families; family->name; family++) {
+        if (cw_ptx_word_index(self->instruction->opcode, family->opcodes) >= 0) {
+            cw_ptx_fail(self, CW_UNSUPPORTED, "%s are not implemented", family->name);
             return;
         }
     }
@@ -154,7 +161,7 @@ static void explain_unimplemented_modifier(cw_ptx_lowering *self)
 {
     for (uint32_t i = 0; i < self->instruction->modifiers.count; i++) {
         cw_ptx_word word = self->instruction->modifiers.items[i].word;
-        if (!is_taken(self, i) && cw_ptx_word_index(word, unimplemented_modifiers) >= 0) {
+        if (!is_taken(self, i) && cw_ptx_word_index(word, cw_ptx_missing_modifiers) >= 0) {
             self->function->program->diagnostic->status = CW_OK;
             cw_ptx_fail(self, CW_UNSUPPORTED, ".%.*s is not implemented", CW_PTX_WORD(word));
             return;

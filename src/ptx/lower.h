@@ -39,6 +39,20 @@ extern const cw_ptx_row cw_ptx_video_instructions[];
 extern const cw_ptx_row cw_ptx_texture_instructions[];
 extern const cw_ptx_row cw_ptx_surface_instructions[];
 
+/* All of those, and then NULL. */
+extern const cw_ptx_row *const cw_ptx_tables[];
+
+typedef struct {
+    const char *name;
+    const char *opcodes;
+} cw_ptx_family;
+
+/* The rest of the ISA, so that a misspelling can be told from a gap of ours. It ends with a zeroed
+ * one. */
+extern const cw_ptx_family cw_ptx_missing_families[];
+/* Modifiers that we lack, on opcodes that we do implement. Most are for later architectures. */
+extern const char cw_ptx_missing_modifiers[];
+
 struct cw_ptx_lowering {
     cw_builder *builder;
     cw_ptx_type type; /* the instruction's first type, already taken */

@@ -161,6 +161,31 @@ CASE(kernels_that_read_other_blocks_are_not)
     CHECK(!check_pair(2 * THREADS * BLOCKS, COUNT / 2));
 }
 
+// The first turn stays in the block, and the second does not.
+__global__ void reverse_in_a_loop(unsigned *to, const unsigned *from, int turns)
+{
+    int i = blockIdx.x * THREADS + threadIdx.x;
+    unsigned sum = 0;
+    for (int place = i; turns-- > 0; place = COUNT - 1 - place) {
+        sum += i < COUNT ? from[place] : 0;
+    }
+    to[i] = sum;
+}
+
+CASE(nor_are_those_whose_loops_lead_there)
+{
+    unsigned *values = pinned_array<unsigned>(2 * THREADS * BLOCKS),
+             *sums = values + THREADS * BLOCKS;
+    long long *times = device_array<long long>(BLOCKS);
+    cudaGraph_t graph = capture([&](cudaStream_t stream) {
+        step<<<BLOCKS, THREADS, 0, stream>>>(values, values, 0, times);
+        reverse_in_a_loop<<<BLOCKS, THREADS, 0, stream>>>(sums, values, 2);
+    });
+    OK(cudaGraphLaunch(instantiate(graph), 0));
+    OK(cudaDeviceSynchronize());
+    EXPECT(std::count(sums, sums + COUNT, COUNT - 1), COUNT);
+}
+
 __global__ void trap_at_end(unsigned *values)
 {
     if (values[blockIdx.x * THREADS + threadIdx.x] == COUNT - 1) {

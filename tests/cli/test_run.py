@@ -148,9 +148,9 @@ def test_a_program_without_ptx_is_told_the_flag(crosswarp):
 def test_a_program_for_another_cuda_is_told_so(crosswarp, tmp_path):
     program = tmp_path / "old"
     built = probe_for_nvidia("-cudart=shared").read_bytes()
-    program.write_bytes(built.replace(b"libcudart.so.13", b"libcudart.so.12"))
+    program.write_bytes(built.replace(b"libcudart.so.13", b"libcudart.so.11"))
     program.chmod(0o755)
-    assert_fails(crosswarp("run", program), 1, "version 13")
+    assert_fails(crosswarp("run", program), 1, "version 12 or 13")
 
 
 def test_what_is_not_a_program_is_refused(crosswarp, tmp_path):

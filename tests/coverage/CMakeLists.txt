@@ -1,0 +1,3 @@
+add_executable(coverage_page coverage_page.c)
+set_target_properties(coverage_page PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(coverage_page PRIVATE cw_ptx)
