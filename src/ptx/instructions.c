@@ -27,7 +27,6 @@ const cw_ptx_family cw_ptx_missing_families[] = {
     {"clusters", "mapa getctarank clusterlaunchcontrol"},
     {"accesses to the memory of several devices", "multimem"},
     {0},
-
 };
 
 const char cw_ptx_missing_modifiers[] =

@@ -356,3 +356,87 @@ CASE(graph_nodes)
     OK(cuCtxSynchronize());
     EXPECT(result, 102);
 }
+
+CASE(device_queries_agree_with_the_runtime)
+{
+    start();
+    cudaDeviceProp properties;
+    OK(cudaGetDeviceProperties(&properties, 0));
+    char name[256];
+    OK(cuDeviceGetName(name, sizeof name, 0));
+    EXPECT(strcmp(name, properties.name), 0);
+    OK(cuDeviceGetName(name, 4, 0));
+    EXPECT(strlen(name), 3);
+    size_t total;
+    OK(cuDeviceTotalMem(&total, 0));
+    EXPECT(total, properties.totalGlobalMem);
+    int number, version;
+    OK(cuDeviceGetAttribute(&number, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 0));
+    EXPECT(number, properties.multiProcessorCount);
+    EXPECT(cuDeviceGetAttribute(&number, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 1),
+           CUDA_ERROR_INVALID_DEVICE);
+    OK(cuDriverGetVersion(&number));
+    OK(cudaDriverGetVersion(&version));
+    CHECK(number == version && version >= CUDART_VERSION);
+}
+
+// A word goes from the host through two streams and two devices, and back.
+CASE(asynchronous_copies)
+{
+    setenv("CROSSWARP_DEVICE_COUNT", "2", true);
+    CUcontext first = start(), second;
+    CUdeviceptr near = allocate(16);
+    OK(cuCtxCreate(&second, nullptr, 0, 1));
+    CUdeviceptr far = allocate(16), scratch;
+    int number;
+    OK(cudaGetDevice(&number));
+    EXPECT(number, 1);
+    OK(cuDeviceCanAccessPeer(&number, 0, 1));
+    EXPECT(number, 1);
+    OK(cuCtxSetCurrent(first));
+
+    CUstream streams[2];
+    CUevent event;
+    for (CUstream &stream : streams) {
+        OK(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    }
+    OK(cuEventCreate(&event, CU_EVENT_DISABLE_TIMING));
+    int *words;
+    OK(cudaHostAlloc(&words, 16, cudaHostAllocPortable));
+    words[0] = 11, words[1] = 22;
+    OK(cuMemcpyHtoD(near, words, 4));
+    OK(cuLaunchHostFunc(streams[0], [](void *) { usleep(20000); }, nullptr));
+    OK(cuMemAllocAsync(&scratch, 16, streams[0]));
+    OK(cuMemcpyHtoDAsync(scratch, words + 1, 4, streams[0]));
+    OK(cuMemsetD8Async(scratch + 4, 1, 4, streams[0]));
+    OK(cuMemcpyDtoDAsync(near + 4, scratch, 8, streams[0]));
+    OK(cuMemFreeAsync(scratch, streams[0]));
+    OK(cuEventRecord(event, streams[0]));
+    OK(cuStreamWaitEvent(streams[1], event, 0));
+    OK(cuMemcpyPeerAsync(far, second, near, first, 12, streams[1]));
+    OK(cudaMemcpyPeerAsync((void *)(near + 12), 0, (void *)far, 1, 4, streams[1]));
+    OK(cuMemcpyDtoHAsync(words, near + 4, 12, streams[1]));
+    OK(cuStreamSynchronize(streams[1]));
+    CHECK(words[0] == 22 && words[1] == 0x01010101 && words[2] == 11);
+    OK(cuEventSynchronize(event));
+    OK(cuEventDestroy(event));
+    OK(cuStreamDestroy(streams[0]));
+    EXPECT(cuStreamSynchronize(streams[0]), CUDA_ERROR_INVALID_HANDLE);
+}
+
+CASE(both_apis_see_a_capture)
+{
+    start();
+    CUstream stream;
+    CUstreamCaptureStatus seen;
+    cudaStreamCaptureStatus also_seen;
+    cudaGraph_t graph;
+    OK(cuStreamCreate(&stream, 0));
+    OK(cuStreamIsCapturing(stream, &seen));
+    EXPECT(seen, CU_STREAM_CAPTURE_STATUS_NONE);
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    OK(cuStreamIsCapturing(stream, &seen));
+    OK(cudaStreamIsCapturing(stream, &also_seen));
+    CHECK(seen == CU_STREAM_CAPTURE_STATUS_ACTIVE && also_seen == cudaStreamCaptureStatusActive);
+    OK(cudaStreamEndCapture(stream, &graph));
+}

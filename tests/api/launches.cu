@@ -205,3 +205,63 @@ SCENARIO(unknown_device)
     EXPECT(cudaMalloc(&pointer, 4), cudaErrorNoDevice);
     EXPECT(cudaLaunchKernel(bounded, 1, 1, nullptr), cudaErrorNoDevice);
 }
+
+__global__ void count_threads(int *total)
+{
+    atomicAdd(total, 1);
+}
+
+CASE(extended_launch_in_a_hand_made_graph)
+{
+    OK(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
+    unsigned flags;
+    OK(cudaGetDeviceFlags(&flags));
+    EXPECT(flags & cudaDeviceScheduleMask, cudaDeviceScheduleBlockingSync);
+    int blocks;
+    OK(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&blocks, count_threads, 96, 0,
+                                                              cudaOccupancyDefault));
+    CHECK(blocks >= 1 && blocks <= 2048 / 96);
+
+    int *total, copied = 0;
+    OK(cudaMallocManaged(&total, sizeof *total));
+    *total = 0;
+    OK(cudaStreamAttachMemAsync(cudaStreamPerThread, total, 0, cudaMemAttachSingle));
+    cudaLaunchConfig_t configuration = {dim3(3, 2), dim3(96), 0, cudaStreamPerThread};
+    void *arguments[] = {&total};
+    OK(cudaLaunchKernelExC(&configuration, (void *)count_threads, arguments));
+
+    cudaMemcpy3DParms copy = {};
+    copy.srcPtr = make_cudaPitchedPtr(total, 4, 4, 1);
+    copy.dstPtr = make_cudaPitchedPtr(&copied, 4, 4, 1);
+    copy.extent = make_cudaExtent(4, 1, 1);
+    copy.kind = cudaMemcpyDefault;
+    cudaGraph_t graph;
+    cudaGraphNode_t node, listed[2];
+    cudaGraphExec_t executable;
+    size_t count = 2;
+    OK(cudaGraphCreate(&graph, 0));
+    OK(cudaGraphAddMemcpyNode(&node, graph, nullptr, 0, &copy));
+    OK(cudaGraphGetNodes(graph, listed, &count));
+    CHECK(count == 1 && listed[0] == node && !listed[1]);
+    OK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+    OK(cudaGraphLaunch(executable, cudaStreamPerThread));
+    OK(cudaStreamSynchronize(cudaStreamPerThread));
+    EXPECT(copied, 3 * 2 * 96);
+}
+
+CASE(image_objects_end_when_destroyed)
+{
+    cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+    cudaResourceDesc resource = {cudaResourceTypeArray}, found;
+    OK(cudaMallocArray(&resource.res.array.array, &format, 4, 4, cudaArraySurfaceLoadStore));
+    cudaTextureDesc sampler = {};
+    cudaTextureObject_t texture;
+    cudaSurfaceObject_t surface;
+    OK(cudaCreateTextureObject(&texture, &resource, &sampler, nullptr));
+    OK(cudaCreateSurfaceObject(&surface, &resource));
+    OK(cudaDestroyTextureObject(texture));
+    EXPECT(cudaGetTextureObjectResourceDesc(&found, texture), cudaErrorInvalidValue);
+    OK(cudaGetSurfaceObjectResourceDesc(&found, surface));
+    OK(cudaDestroySurfaceObject(surface));
+    EXPECT(cudaGetSurfaceObjectResourceDesc(&found, surface), cudaErrorInvalidValue);
+}
