@@ -24,11 +24,11 @@ enum {
 };
 
 /* X(id, bits) */
-#define CW_MATRIX_ELEMENTS(X)                                                                     \
-    X(F16, 16)                                                                                    \
-    X(BF16, 16)                                                                                   \
-    X(TF32, 32) X(F32, 32) X(F64, 64) X(E4M3, 8) X(E5M2, 8) X(S32, 32) X(S8, 8) X(U8, 8) X(S4, 4) \
-        X(U4, 4) X(B1, 1)
+/* clang-format off */
+#define CW_MATRIX_ELEMENTS(X) \
+    X(F16, 16) X(BF16, 16) X(TF32, 32) X(F32, 32) X(F64, 64) X(E4M3, 8) X(E5M2, 8) \
+    X(S32, 32) X(S8, 8) X(U8, 8) X(S4, 4) X(U4, 4) X(B1, 1)
+/* clang-format on */
 
 #define CW_ELEMENT_ENUM(id, bits) CW_ELEMENT_##id,
 typedef enum { CW_MATRIX_ELEMENTS(CW_ELEMENT_ENUM) } cw_matrix_element;

@@ -11,10 +11,9 @@
 #define CW_ITEM_SIZE(list) sizeof(__typeof__(*(list).items))
 
 /* Gives false when there is no memory. `list` is evaluated more than once. */
-#define CW_APPEND(list, ...)                                                  \
-    (cw_list_make_room((void *)&(list).items, (list).count, &(list).capacity, \
-                       CW_ITEM_SIZE(list)) &&                                 \
-     ((list).items[(list).count++] = __VA_ARGS__, true))
+#define CW_APPEND(list, ...)                                               \
+    cw_list_append((void *)&(list).items, &(list).count, &(list).capacity, \
+                   (const void *)(__typeof__(*(list).items)[]){__VA_ARGS__}, CW_ITEM_SIZE(list))
 
 /* Keeps the order. */
 #define CW_ERASE(list, index)                                                       \
@@ -24,20 +23,22 @@
 #define CW_DISCARD(list) (free((void *)(list).items), memset(&(list), 0, sizeof(list)))
 
 /* `items` is the address of the list's pointer. */
-static inline bool cw_list_make_room(void *items, uint32_t count, uint32_t *capacity, size_t size)
+static inline bool cw_list_append(void *items, uint32_t *count, uint32_t *capacity,
+                                  const void *item, size_t size)
 {
-    if (count < *capacity) {
-        return true;
-    }
-    void *memory = NULL;
+    char *memory = NULL;
     memcpy((void *)&memory, items, sizeof memory);
-    uint32_t larger = (2 * count) + 2;
-    memory = larger > count ? reallocarray(memory, larger, size) : NULL;
-    if (memory) {
+    if (*count == *capacity) {
+        uint32_t larger = (2 * *count) + 2;
+        memory = larger > *count ? reallocarray(memory, larger, size) : NULL;
+        if (!memory) {
+            return false;
+        }
         memcpy(items, (const void *)&memory, sizeof memory);
         *capacity = larger;
     }
-    return memory != NULL;
+    memcpy(memory + ((*count)++ * size), item, size);
+    return true;
 }
 
 #endif

@@ -64,6 +64,6 @@ void cw_launch_run(const cw_task *task);
 
 /* For a copy or a fill. */
 cw_error cw_transfer_resolve(const cw_operation *operation, cw_transfer *transfer);
-void cw_transfer_run(const cw_transfer *transfer);
+void cw_transfer_run(const cw_transfer *job);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef CW_API_CUDART_H
 #define CW_API_CUDART_H
 
+#include <assert.h>
 #include <cuda_runtime.h>
 
 #include "runtime/runtime.h"
@@ -13,7 +14,12 @@ int cw_front_end_fail(int error);
 /* Every function returns through this. */
 static inline cudaError_t finish(int error)
 {
-    return error == CW_SUCCESS ? cudaSuccess : (cudaError_t)cw_front_end_fail(error);
+    if (error == CW_SUCCESS) {
+        return cudaSuccess;
+    }
+    error = cw_front_end_fail(error);
+    assert(error != CW_SUCCESS);
+    return (cudaError_t)error;
 }
 
 /* Finishes the calling function unless `call` succeeds. */

@@ -1,4 +1,5 @@
 /* The storage of a module's global, constant and managed variables. */
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -234,6 +235,7 @@ cw_error cw_variables_find(cw_module *module, const char *name, uint64_t *addres
         return CW_ERROR_NOT_FOUND;
     }
     CW_CHECK(cw_variables_here(module, &variables));
+    assert(variables && variables->addresses);
     *address = variables->addresses[index];
     *size = cw_ptx_variable_at(module->ptx, index)->size;
     return CW_SUCCESS;

@@ -45,7 +45,7 @@ static void place_job(ring *self, cw_instruction *matrix)
     job.slots[OPERANDS] = (uint8_t)(CW_SLOT_D + (self->result % RING));
     for (int operand = 0; operand < OPERANDS; operand++) {
         cw_value_list *puts = &self->puts[operand];
-        if (is_on_board(self, puts)) {
+        if (puts->count && is_on_board(self, puts)) {
             job.slots[operand] = (uint8_t)cw_source(puts->items[0], 0)->attributes.immediate;
             CW_EACH (put, *puts) {
                 cw_remove(*put);

@@ -18,9 +18,9 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function, 
                        : NULL;
     finder *find = driver ? (finder *)dlsym(driver, "cuGetProcAddress_v2") : NULL;
     TRY(find ? cudaSuccess : cudaErrorInsufficientDriver);
-    if (flags == cudaEnableDefault && DEFAULT_STREAM == CW_THREAD_STREAM) {
-        flags = cudaEnablePerThreadDefaultStream;
-    }
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+    flags = flags == cudaEnableDefault ? cudaEnablePerThreadDefaultStream : flags;
+#endif
     return finish(find(name, function, (int)version, flags, status));
 }
 
