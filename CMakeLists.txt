@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(crosswarp VERSION 0.1.0 LANGUAGES C)
 
 include(cmake/Crosswarp.cmake)
+include(cmake/LLVM.cmake)
 
 # A folder may use only the folders before it.
 foreach(folder base ir devlib ptx source passes targets pipeline devices runtime api cli)

@@ -55,7 +55,7 @@ need_packages() {
 }
 
 need_toolchain() {
-    need_packages clang-19 lld-19 llvm-19-dev g++ cmake ninja-build pkgconf \
+    need_packages clang-19 libclang-19-dev lld-19 llvm-19-dev g++ cmake ninja-build pkgconf \
         libzstd-dev liblz4-dev libxxhash-dev libcjson-dev
 }
 
@@ -159,4 +159,49 @@ install_nvcc_12() {
 
 need_pocl() {
     once pocl 7.1 install_conda_package "$deps/pocl" pocl-cpu=7.1
+}
+
+# unpack_debian FOLDER SUITE PACKAGE...: takes packages of another Debian release, through a private
+# apt state that leaves the system alone.
+unpack_debian() {
+    local folder=$1 suite=$2 state=$deps/apt-$2 uri keyring package
+    shift 2
+    need_packages debian-archive-keyring
+    # shellcheck disable=SC2016 # apt expands it
+    uri=$(apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
+        awk '$2 == "bookworm" && !found++ { print $1 }')
+    keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+    rm -rf "$state"
+    mkdir -p "$state/lists/partial" "$state/empty"
+    : >"$state/status"
+    echo "deb [signed-by=$keyring] ${uri:-http://deb.debian.org/debian} $suite main" >"$state/sources.list"
+    local apt=(apt-get -qq -o "Dir::Etc::sourcelist=$state/sources.list" -o "Dir::Cache=$state"
+        -o "Dir::Etc::sourceparts=$state/empty" -o "Dir::State::lists=$state/lists"
+        -o "Dir::State::status=$state/status" -o "APT::Sandbox::User=$(id -un)"
+        -o Acquire::Languages=none -o Acquire::IndexTargets::deb::DEP-11::DefaultEnabled=false)
+    "${apt[@]}" update
+    (cd "$state" && "${apt[@]}" download "$@")
+    for package in "$state"/*.deb; do
+        dpkg -x "$package" "$state/root"
+    done
+    rm -rf "$state/root/usr/lib" # only links to libraries that are not here
+    cp -r "$state/root/usr/." "$folder"
+    rm -rf "$state"
+}
+
+# Debian 12's own HIP lacks bf16 and the newer GPUs.
+install_hip() {
+    install_conda_package "$deps/hip" rocm-device-libs=6.4.3
+    say "unpacking the headers of HIP, hipBLAS and hipRAND from Debian into .deps/hip"
+    unpack_debian "$deps/hip" forky libamdhip64-dev libhipblas-dev libhipblas-common-dev
+    unpack_debian "$deps/hip" trixie libhiprand-dev librocrand-dev
+    local version
+    version=$(awk '$2 ~ /^HIP_VERSION_(MAJOR|MINOR)$/ { printf "%s%s", dot, $3; dot = "." }' \
+        "$deps/hip/include/hip/hip_version.h")
+    [[ $version == "$1" ]] ||
+        fail "Debian's testing release has moved from HIP $1 to $version; change need_hip to try that"
+}
+
+need_hip() {
+    once hip 6.4 install_hip 6.4
 }

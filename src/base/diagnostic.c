@@ -56,6 +56,11 @@ void cw_diagnostic_quote(cw_diagnostic *diagnostic, const char *text, size_t len
 
 void cw_diagnostic_print(const cw_diagnostic *diagnostic, FILE *stream)
 {
+    cw_diagnostic_print_as(diagnostic, "error", stream);
+}
+
+void cw_diagnostic_print_as(const cw_diagnostic *diagnostic, const char *severity, FILE *stream)
+{
     flockfile(stream);
     fputs(diagnostic->file[0] ? diagnostic->file : "crosswarp", stream);
     if (diagnostic->line) {
@@ -64,7 +69,7 @@ void cw_diagnostic_print(const cw_diagnostic *diagnostic, FILE *stream)
             fprintf(stream, ":%u", diagnostic->column);
         }
     }
-    fprintf(stream, ": error: %s\n", diagnostic->message);
+    fprintf(stream, ": %s: %s\n", severity, diagnostic->message);
     if (diagnostic->excerpt[0]) {
         fprintf(stream, "    %s\n", diagnostic->excerpt);
         if (diagnostic->caret_column) {

@@ -74,5 +74,7 @@ void cw_diagnostic_quote(cw_diagnostic *diagnostic, const char *text, size_t len
 
 /* Writes `file:line:column: error: message`, then the source line and a caret. */
 void cw_diagnostic_print(const cw_diagnostic *diagnostic, FILE *stream);
+/* The same with another word than "error". */
+void cw_diagnostic_print_as(const cw_diagnostic *diagnostic, const char *severity, FILE *stream);
 
 #endif

@@ -6,12 +6,12 @@
 
 /* What a command accepts. */
 enum {
-    CW_TAKES_FILE = 1 << 0,              /* exactly one, and nvcc flags if it is a .cu file */
+    CW_TAKES_FILE = 1 << 0, /* exactly one, and a compiler's flags if it is source or a folder */
     CW_TAKES_PROGRAM_ARGUMENTS = 1 << 1, /* all that follows the file */
     CW_TAKES_NVCC_ARGUMENTS = 1 << 2,    /* everything, unparsed */
     CW_TAKES_DEVICE = 1 << 3,
     CW_TAKES_JSON = 1 << 4,
-    CW_TAKES_TARGET = 1 << 5, /* --to, --arch and -o */
+    CW_TAKES_TARGET = 1 << 5, /* --to, -o and the options of the targets */
 };
 
 /* A parsed command line. An option that was not given is NULL or false. */
@@ -21,8 +21,11 @@ typedef struct {
     cw_words program_arguments;
     const char *device;
     const char *target;
-    const char *architecture;
+    cw_words architectures;
     const char *output;
+    const char *embed;
+    bool fast_math;
+    bool force;
     bool json;
     bool help;
 } cw_options;

@@ -85,20 +85,6 @@ static const char test_ptx[] = ".version 8.0\n.target sm_80\n.address_size 64\n"
                                "  ret;\n"
                                "}\n";
 
-static cw_status lower_test_kernel(cw_arena *arena, cw_program **program, cw_diagnostic *diagnostic)
-{
-    cw_image image = {"the test kernel", test_ptx, strlen(test_ptx)};
-    cw_ptx_module *module = NULL;
-    CW_TRY(cw_ptx_module_open(&image, 1, CW_DEFAULT_ARCHITECTURE, &module, diagnostic));
-    cw_status status =
-        cw_ptx_lower(module, cw_ptx_kernel_at(module, 0), arena, program, diagnostic);
-    if (status == CW_OK) {
-        *program = cw_program_clone(arena, *program);
-    }
-    cw_ptx_module_close(module);
-    return status;
-}
-
 static bool find_test_memory(void *context, uint64_t address, cw_address_range *range)
 {
     *range = *(const cw_address_range *)context;
@@ -106,13 +92,15 @@ static bool find_test_memory(void *context, uint64_t address, cw_address_range *
 }
 
 static cw_status launch_test_kernel(const cw_device *device, cw_device_kernel *kernel,
-                                    cw_address_range memory, cw_diagnostic *diagnostic)
+                                    uint64_t module, cw_address_range memory,
+                                    cw_diagnostic *diagnostic)
 {
     _Alignas(16) uint64_t parameter = memory.begin;
     cw_launch launch = {
         .grid = {1, 1, 1},
         .block = {TEST_THREADS, 1, 1},
         .parameters = &parameter,
+        .module = module,
         .callbacks = &(cw_device_callbacks){.context = &memory, .find_memory = find_test_memory},
     };
     uint32_t *numbers = (uint32_t *)(uintptr_t)memory.begin;
@@ -127,33 +115,46 @@ static cw_status launch_test_kernel(const cw_device *device, cw_device_kernel *k
     return CW_OK;
 }
 
-static cw_status run_test_kernel(const cw_device *device, cw_device_kernel *kernel,
+/* The process is about to end, so what the device gives is not given back. */
+static cw_status run_test_kernel(cw_arena *arena, const cw_device *device, const cw_ptx_module *ptx,
                                  cw_diagnostic *diagnostic)
 {
+    const cw_gpu *gpu = device->gpu;
     size_t size = TEST_THREADS * sizeof(uint32_t);
     uint64_t address = 0;
-    CW_TRY(device->allocate(size, &address, diagnostic));
-    cw_status status =
-        launch_test_kernel(device, kernel, (cw_address_range){address, address + size}, diagnostic);
-    device->release(address, size);
+    uint64_t module = 0;
+    cw_program *program = NULL;
+    cw_device_kernel *kernel = NULL;
+    CW_TRY(cw_ptx_lower(ptx, cw_ptx_kernel_at(ptx, 0), arena, &program, diagnostic));
+    CW_TRY(gpu ? gpu->allocate(CW_PLACE_PINNED, size, &address, diagnostic)
+               : device->allocate(size, &address, diagnostic));
+    CW_TRY(gpu && gpu->open_module ? gpu->open_module(ptx, &module, diagnostic) : CW_OK);
+    CW_TRY(device->load(program, &kernel, diagnostic));
+    cw_status status = launch_test_kernel(device, kernel, module,
+                                          (cw_address_range){address, address + size}, diagnostic);
+    device->unload(kernel);
     return status;
 }
 
 static cw_status check_device(const char *name, cw_text *finding, cw_diagnostic *diagnostic)
 {
     const cw_device *device = NULL;
-    cw_program *program = NULL;
-    cw_device_kernel *kernel = NULL;
+    cw_ptx_module *ptx = NULL;
+    cw_image image = {"the test kernel", test_ptx, strlen(test_ptx)};
     CW_TRY(cw_find_device(name, &device, diagnostic));
-    CW_TRY(lower_test_kernel(finding->arena, &program, diagnostic));
-    CW_TRY(device->load(program, &kernel, diagnostic));
-    cw_status status = run_test_kernel(device, kernel, diagnostic);
-    device->unload(kernel);
+    CW_TRY(cw_ptx_module_open(&image, 1, CW_DEFAULT_ARCHITECTURE, &ptx, diagnostic));
+    cw_status status = run_test_kernel(finding->arena, device, ptx, diagnostic);
+    cw_ptx_module_close(ptx);
     CW_TRY(status);
     uint32_t processors = device->processor_count();
     cw_text_format(finding, "ran a test kernel; %u processor%s", processors,
                    processors == 1 ? "" : "s");
     return CW_OK;
+}
+
+static void print_line(const char *verdict, const char *label, const char *text)
+{
+    printf("%-8s %-11s %s\n", verdict, label, text);
 }
 
 /* Prints the outcome, and returns whether it was good. */
@@ -162,8 +163,7 @@ static bool examine(cw_arena *arena, const char *label, health_check *check, con
     cw_text finding = {.arena = arena};
     cw_diagnostic problem;
     bool good = check(subject, &finding, &problem) == CW_OK;
-    printf("%-8s %-11s %s\n", good ? "ok" : "problem", label,
-           good ? cw_text_string(&finding) : problem.message);
+    print_line(good ? "ok" : "problem", label, good ? cw_text_string(&finding) : problem.message);
     return good;
 }
 
@@ -188,7 +188,14 @@ static cw_status doctor(cw_arena *arena, const cw_options *options, cw_diagnosti
     }
     for (size_t i = 0; cw_device_at(i); i++) {
         const char *name = cw_device_at(i)->name;
-        problems += !examine(arena, cw_arena_format(arena, "device %s", name), check_device, name);
+        const char *label = cw_arena_format(arena, "device %s", name);
+        const cw_gpu *gpu = cw_device_at(i)->gpu;
+        cw_diagnostic absence;
+        if (gpu && gpu->open(&absence) != CW_OK) {
+            print_line("absent", label, absence.message);
+        } else {
+            problems += !examine(arena, label, check_device, name);
+        }
     }
     if (problems) {
         return cw_fail(diagnostic, CW_SYSTEM_ERROR, CW_NOWHERE, "found %u problem%s", problems,

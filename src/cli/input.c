@@ -4,34 +4,45 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Accepts 80, sm_80, compute_80 and sm_90a. Gives the digits and what follows them. */
-static cw_status parse_architecture(const char *name, const char **digits, unsigned *architecture,
+static const char *without_prefix(const char *name)
+{
+    bool has_one = strncmp(name, "sm_", 3) == 0 || strncmp(name, "compute_", 8) == 0;
+    return has_one ? strchr(name, '_') + 1 : name;
+}
+
+/* Accepts 80, sm_80, compute_80 and sm_90a. */
+static cw_status parse_architecture(const char *name, unsigned *architecture,
                                     cw_diagnostic *diagnostic)
 {
-    *digits = name;
-    if (strncmp(name, "sm_", 3) == 0 || strncmp(name, "compute_", 8) == 0) {
-        *digits = strchr(name, '_') + 1;
-    }
-    size_t count = strspn(*digits, "0123456789");
-    const char *variant = *digits + count;
+    const char *digits = without_prefix(name);
+    size_t count = strspn(digits, "0123456789");
+    const char *variant = digits + count;
     if (count < 2 || count > 3 || (*variant && (variant[1] || !strchr("af", *variant)))) {
         return CW_MISUSE(diagnostic, "'%s' names no architecture; try sm_80", name);
     }
-    *architecture = (unsigned)strtoul(*digits, NULL, 10);
+    *architecture = (unsigned)strtoul(digits, NULL, 10);
     return CW_OK;
 }
 
-static cw_status load(cw_arena *arena, const cw_options *options, cw_file *file,
-                      unsigned *architecture, cw_diagnostic *diagnostic)
+cw_status cw_input_architecture(const cw_options *options, unsigned *architecture,
+                                cw_diagnostic *diagnostic)
 {
-    cw_words flags = options->nvcc_flags;
     const cw_architecture *reported = NULL;
     CW_TRY(cw_chosen_architecture(&reported, diagnostic));
     *architecture = reported->number;
-    if (options->architecture) {
-        const char *digits = NULL;
-        CW_TRY(parse_architecture(options->architecture, &digits, architecture, diagnostic));
-        CW_PUSH(arena, flags, cw_arena_format(arena, "-arch=compute_%s", digits));
+    return options->architectures.count
+               ? parse_architecture(CW_LAST(options->architectures), architecture, diagnostic)
+               : CW_OK;
+}
+
+static cw_status load(cw_arena *arena, const cw_options *options, cw_file *file,
+                      cw_diagnostic *diagnostic)
+{
+    cw_words flags = options->nvcc_flags;
+    if (options->architectures.count) {
+        CW_PUSH(arena, flags,
+                cw_arena_format(arena, "-arch=compute_%s",
+                                without_prefix(CW_LAST(options->architectures))));
     }
     return cw_is_cuda_source(options->file)
                ? cw_source_to_ptx(arena, options->file, flags, file, diagnostic)
@@ -90,7 +101,8 @@ cw_status cw_visit_modules(cw_arena *arena, const cw_options *options, cw_module
                            ? cw_arena_format(arena, "%s (as PTX)", options->file)
                            : options->file;
     cw_file file = {0};
-    CW_TRY(load(arena, options, &file, &tour.architecture, diagnostic));
+    CW_TRY(cw_input_architecture(options, &tour.architecture, diagnostic));
+    CW_TRY(load(arena, options, &file, diagnostic));
     tour.file = (cw_image){name, file.data, file.size};
     cw_status status = visit_groups(&tour, diagnostic);
     cw_file_release(&file);

@@ -15,6 +15,10 @@ typedef struct {
 typedef cw_status cw_module_visitor(const cw_input_module *input, void *context,
                                     cw_diagnostic *diagnostic);
 
+/* The one that --arch names, or else the device's. */
+cw_status cw_input_architecture(const cw_options *options, unsigned *architecture,
+                                cw_diagnostic *diagnostic);
+
 /*
  * Visits each module of the options' file that has PTX. The file is CUDA source, PTX, a fat binary
  * or an ELF file. Fails if it has no such module.

@@ -83,15 +83,21 @@ static const char *describe_refusal(cw_arena *arena, const cw_diagnostic *refusa
     return reason;
 }
 
-/* Every device takes whatever can be lowered to the IR. `reason` is NULL if the kernel can. */
-static void add_targets(cJSON *entry, const char *reason)
+/* `program` is NULL if the kernel could not be lowered, and `failure` then says why. */
+static void add_targets(cw_arena *arena, cJSON *entry, const cw_program *program,
+                        const cw_diagnostic *failure)
 {
     cJSON *targets = cJSON_AddObjectToObject(entry, "targets");
     for (size_t i = 0; cw_device_at(i); i++) {
-        cJSON *target = cJSON_AddObjectToObject(targets, cw_device_at(i)->name);
-        cJSON_AddBoolToObject(target, "supported", !reason);
-        if (reason) {
-            cJSON_AddStringToObject(target, "reason", reason);
+        const cw_device *device = cw_device_at(i);
+        cw_diagnostic refusal;
+        bool is_supported =
+            program && (!device->check || device->check(program, &refusal) == CW_OK);
+        cJSON *target = cJSON_AddObjectToObject(targets, device->name);
+        cJSON_AddBoolToObject(target, "supported", is_supported);
+        if (!is_supported) {
+            cJSON_AddStringToObject(target, "reason",
+                                    describe_refusal(arena, program ? &refusal : failure));
         }
     }
 }
@@ -108,10 +114,10 @@ static void add_kernel(const inspection *report, const cw_ptx_module *module,
     cw_diagnostic refusal;
     if (cw_ptx_lower(module, kernel, scratch, &program, &refusal) == CW_OK) {
         cJSON_AddNumberToObject(entry, "shared_size", program->shared_size);
-        add_targets(entry, NULL);
+        add_targets(scratch, entry, program, NULL);
     } else {
         cJSON_AddNullToObject(entry, "shared_size");
-        add_targets(entry, describe_refusal(scratch, &refusal));
+        add_targets(scratch, entry, NULL, &refusal);
     }
     cw_arena_destroy(scratch);
 }

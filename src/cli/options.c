@@ -1,6 +1,7 @@
 /* Options with two dashes are ours. Those with one are nvcc's, which has that form for each. */
 #include <string.h>
 
+#include "base/walk.h"
 #include "cli/cli.h"
 
 typedef struct {
@@ -37,6 +38,7 @@ static cw_status take_nvcc_flag(option_parser *parser, const char *flag, cw_diag
 static cw_status take_option(option_parser *parser, const char *word, cw_diagnostic *diagnostic)
 {
     cw_options *options = parser->options;
+    const char *architecture = NULL;
     const struct {
         const char *name;
         unsigned needs;
@@ -48,7 +50,10 @@ static cw_status take_option(option_parser *parser, const char *word, cw_diagnos
         {"--json", CW_TAKES_JSON, NULL, &options->json},
         {"--device", CW_TAKES_DEVICE, &options->device, NULL},
         {"--to", CW_TAKES_TARGET, &options->target, NULL},
-        {"--arch", CW_TAKES_TARGET, &options->architecture, NULL},
+        {"--arch", CW_TAKES_TARGET, &architecture, NULL},
+        {"--embed", CW_TAKES_TARGET, &options->embed, NULL},
+        {"--fast-math", CW_TAKES_TARGET, NULL, &options->fast_math},
+        {"--force", CW_TAKES_TARGET, NULL, &options->force},
         {"-o", CW_TAKES_TARGET, &options->output, NULL},
     };
     for (size_t i = 0; i < CW_COUNT_OF(known); i++) {
@@ -59,10 +64,14 @@ static cw_status take_option(option_parser *parser, const char *word, cw_diagnos
         if (known[i].needs & ~parser->takes) {
             return CW_MISUSE(diagnostic, "this command has no option %s", known[i].name);
         }
-        if (known[i].value) {
-            return take_value(parser, word, known[i].value, diagnostic);
+        if (known[i].flag) {
+            *known[i].flag = true;
+            return CW_OK;
         }
-        *known[i].flag = true;
+        CW_TRY(take_value(parser, word, known[i].value, diagnostic));
+        if (architecture) {
+            CW_PUSH(parser->arena, options->architectures, architecture);
+        }
         return CW_OK;
     }
     if (word[1] != '-' && (parser->takes & CW_TAKES_FILE)) {
@@ -89,7 +98,11 @@ static cw_status check_file(const cw_options *options, cw_diagnostic *diagnostic
     if (!options->file) {
         return CW_MISUSE(diagnostic, "no file given");
     }
-    if (options->nvcc_flags.count && !cw_is_cuda_source(options->file)) {
+    bool is_source = cw_is_cuda_source(options->file) ||
+                     (options->target &&
+                      (cw_is_folder(options->file) || cw_path_has_suffix(options->file, ".hip") ||
+                       strcmp(options->target, "hip") == 0));
+    if (options->nvcc_flags.count && !is_source) {
         return CW_MISUSE(diagnostic, "unknown option '%s'; only a .cu file takes nvcc flags",
                          options->nvcc_flags.items[0]);
     }

@@ -19,6 +19,8 @@ static cw_status choose_device(const char *option, cw_diagnostic *diagnostic)
         CW_OK) {
         return CW_MISUSE(diagnostic, "%s", diagnostic->message);
     }
+    /* Many programs ignore errors, and would go on to print wrong answers. */
+    CW_TRY(device->gpu ? device->gpu->open(diagnostic) : CW_OK);
     if (setenv("CROSSWARP_DEVICE", device->name, true) != 0) {
         return cw_fail_errno(diagnostic, "set", "CROSSWARP_DEVICE");
     }
@@ -142,7 +144,8 @@ const cw_cli_command cw_run_command = {
             "A build tool, such as make or cmake, gets the settings that give it such programs.\n"
             "What follows the file belongs to the program, and the exit status is the program's.\n"
             "\n"
-            "  --device DEVICE   cpu (the default) or vm, the slow reference interpreter\n"
+            "  --device DEVICE   cpu (the default); vm, the slow reference interpreter;\n"
+            "                    hip, for a GPU of AMD's; cuda, for one of NVIDIA's\n"
             "  NVCC FLAGS        in their form with one dash, such as -O3 -DN=4 -I include -lpng\n",
     .takes = CW_TAKES_FILE | CW_TAKES_PROGRAM_ARGUMENTS | CW_TAKES_DEVICE,
     .run = run,

@@ -1,7 +1,9 @@
-/* crosswarp translate. The whole output is made before any of it is written. */
-#include <string.h>
-#include <sys/stat.h>
+/* crosswarp translate. A whole file is made before any of it is written. */
+#include "cli/translate.h"
 
+#include <string.h>
+
+#include "base/walk.h"
 #include "cli/input.h"
 
 static cw_status append_ptx(const cw_input_module *input, void *context, cw_diagnostic *diagnostic)
@@ -40,70 +42,118 @@ static cw_status append_ir(const cw_input_module *input, void *context, cw_diagn
     return CW_OK;
 }
 
-static const struct {
-    const char *name;
-    cw_module_visitor *append;
-} targets[] = {
-    {"ptx", append_ptx},
-    {"ir", append_ir},
-};
-
-static cw_status find_target(cw_arena *arena, const char *name, cw_module_visitor **append,
-                             cw_diagnostic *diagnostic)
+static cw_status write_text(cw_arena *arena, const cw_options *options, cw_module_visitor *append,
+                            cw_diagnostic *diagnostic)
 {
-    cw_text names = {.arena = arena};
-    for (size_t i = 0; i < CW_COUNT_OF(targets); i++) {
-        if (name && strcmp(name, targets[i].name) == 0) {
-            *append = targets[i].append;
-            return CW_OK;
-        }
-        cw_text_format(&names, "%s%s", i ? ", " : "", targets[i].name);
-    }
-    if (!name) {
-        return CW_MISUSE(diagnostic, "--to must name a target: %s", names.data);
-    }
-    return CW_MISUSE(diagnostic, "there is no target named '%s'; the targets are: %s", name,
-                     names.data);
-}
-
-static bool is_same_file(const char *one, const char *other)
-{
-    struct stat a;
-    struct stat b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-static cw_status translate(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic)
-{
-    cw_module_visitor *append = NULL;
-    CW_TRY(find_target(arena, options->target, &append, diagnostic));
-    bool to_stdout = !options->output || strcmp(options->output, "-") == 0;
-    if (!to_stdout && is_same_file(options->file, options->output)) {
-        return CW_MISUSE(diagnostic, "the output '%s' would replace the input", options->output);
-    }
-
     cw_text out = {.arena = arena};
     CW_TRY(cw_visit_modules(arena, options, append, &out, diagnostic));
-    if (to_stdout) {
+    if (cw_output_is_stdout(options)) {
         fwrite(cw_text_string(&out), 1, out.length, stdout);
         return CW_OK;
     }
     return cw_file_write(options->output, out.data, out.length, 0666, diagnostic);
 }
 
+static cw_status to_ptx(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic)
+{
+    return write_text(arena, options, append_ptx, diagnostic);
+}
+
+static cw_status to_ir(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic)
+{
+    return write_text(arena, options, append_ir, diagnostic);
+}
+
+bool cw_output_is_stdout(const cw_options *options)
+{
+    return !options->output || strcmp(options->output, "-") == 0;
+}
+
+bool cw_output_is_folder(const cw_options *options)
+{
+    return options->output &&
+           (cw_path_has_suffix(options->output, "/") || cw_is_folder(options->output));
+}
+
+cw_status cw_update_file(cw_arena *arena, const char *path, cw_file contents, bool *changed,
+                         cw_diagnostic *diagnostic)
+{
+    cw_file old = {0};
+    *changed = !cw_is_regular_file(path) || cw_file_map(path, &old, diagnostic) != CW_OK ||
+               old.size != contents.size ||
+               (old.size && memcmp(old.data, contents.data, old.size) != 0);
+    cw_file_release(&old);
+    if (!*changed) {
+        return CW_OK;
+    }
+    CW_TRY(cw_folder_create(cw_folder_of(arena, path), 0777, diagnostic));
+    return cw_file_write(path, contents.data, contents.size, 0666, diagnostic);
+}
+
+typedef struct {
+    const char *name;
+    cw_status (*run)(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic);
+} target;
+
+static const target targets[] = {
+    {"hip", cw_translate_to_hip},
+    {"hsaco", cw_translate_to_hsaco},
+    {"ptx", to_ptx},
+    {"ir", to_ir},
+};
+
+static cw_status run_target(cw_arena *arena, const target *chosen, const cw_options *options,
+                            cw_diagnostic *diagnostic)
+{
+    if ((options->embed || options->fast_math) && chosen->run != cw_translate_to_hsaco) {
+        return CW_MISUSE(diagnostic, "%s is only for --to hsaco",
+                         options->embed ? "--embed" : "--fast-math");
+    }
+    if (options->force && chosen->run != cw_translate_to_hip) {
+        return CW_MISUSE(diagnostic, "--force is only for --to hip");
+    }
+    if (options->output && !cw_is_folder(options->file) &&
+        cw_is_same_file(options->file, options->output)) {
+        return CW_MISUSE(diagnostic, "the output '%s' would replace the input", options->output);
+    }
+    return chosen->run(arena, options, diagnostic);
+}
+
+static cw_status translate(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic)
+{
+    cw_text names = {.arena = arena};
+    for (size_t i = 0; i < CW_COUNT_OF(targets); i++) {
+        if (options->target && strcmp(options->target, targets[i].name) == 0) {
+            return run_target(arena, &targets[i], options, diagnostic);
+        }
+        cw_text_format(&names, "%s%s", i ? ", " : "", targets[i].name);
+    }
+    if (!options->target) {
+        return CW_MISUSE(diagnostic, "--to must name a target: %s", names.data);
+    }
+    return CW_MISUSE(diagnostic, "there is no target named '%s'; the targets are: %s",
+                     options->target, names.data);
+}
+
 const cw_cli_command cw_translate_command = {
     .name = "translate",
-    .summary = "write a file's device code in another form",
-    .help = "usage: crosswarp translate --to TARGET [--arch ARCH] [NVCC FLAGS] FILE [-o OUTPUT]\n"
+    .summary = "write CUDA code in another form",
+    .help = "usage: crosswarp translate --to TARGET [OPTIONS] [NVCC FLAGS] INPUT [-o OUTPUT]\n"
             "\n"
-            "FILE is a .cu file, PTX, a fat binary, or a program, shared library or object file.\n"
+            "INPUT is a .cu file, PTX, a fat binary, or a program, shared library or object file.\n"
+            "For hip it is source. For hsaco it may also be a .hip file. Both take a folder too.\n"
             "\n"
+            "  --to hip      HIP source, with its headers\n"
+            "  --to hsaco    code objects for AMD's GPUs\n"
             "  --to ptx      the PTX that Crosswarp would run\n"
             "  --to ir       Crosswarp's own form of each kernel; for debugging, and may change\n"
             "  --arch ARCH   the architecture to compile for or to pick; sm_80 by default\n"
-            "  -o OUTPUT     where to write; stdout by default\n"
-            "  NVCC FLAGS    for a .cu file, in their form with one dash\n",
+            "                for hsaco, gfx90a by default, and it may be repeated\n"
+            "  --embed LANG  for hsaco: put the code objects in a source file, in c or rust\n"
+            "  --fast-math   for hsaco: trade exact division and subnormals for speed\n"
+            "  --force       for hip: replace output that has been edited\n"
+            "  -o OUTPUT     a file or a folder; text goes to stdout by default\n"
+            "  NVCC FLAGS    for source, in their form with one dash\n",
     .takes = CW_TAKES_FILE | CW_TAKES_TARGET,
     .run = translate,
 };

@@ -2,7 +2,8 @@
 #ifndef CW_DEVICES_DEVICE_H
 #define CW_DEVICES_DEVICE_H
 
-#include "ir/ir.h"
+#include "devices/transfer.h"
+#include "ptx/ptx.h"
 
 /* The limits of compute capability 8.0. */
 enum {
@@ -53,28 +54,61 @@ typedef struct {
     cw_dim3 block;
     uint32_t dynamic_shared_size;
     uint32_t stack_size;       /* bytes a thread may use for recursion, beyond its fixed needs */
+    uint64_t heap_size;        /* for a device that serves malloc itself */
     uint32_t number;           /* CW_SPECIAL_LAUNCH_NUMBER */
     uint64_t workspace;        /* CW_SPECIAL_WORKSPACE_HIGH and _LOW */
     const void *parameters;    /* the program's parameter_size bytes, aligned to 16 */
     const uint64_t *variables; /* addresses, by a global or constant variable's `place` */
     cw_address_range constants;
+    uint64_t module;             /* from open_module(), on a GPU that has it */
     uint64_t largest_allocation; /* in bytes, of all that there have been */
     const cw_device_callbacks *callbacks;
 } cw_launch;
+
+typedef enum { CW_PLACE_DEVICE, CW_PLACE_PINNED, CW_PLACE_MANAGED } cw_placement;
+
+typedef struct {
+    uint64_t memory_size;
+    uint64_t free_memory;
+    uint32_t max_shared_size;
+} cw_gpu_limits;
+
+/* What a device has besides if its memory is its own. The host cannot touch CW_PLACE_DEVICE. */
+typedef struct {
+    /* Comes before any other call to the device. It fails if the GPU or its library is absent. */
+    cw_status (*open)(cw_diagnostic *diagnostic);
+    cw_gpu_limits (*measure)(void);
+    cw_status (*allocate)(cw_placement placement, size_t size, uint64_t *address,
+                          cw_diagnostic *diagnostic);
+    void (*release)(cw_placement placement, uint64_t address);
+    /* Lets kernels use the host's memory, at the host's address. */
+    cw_status (*pin)(uint64_t address, size_t size, cw_diagnostic *diagnostic);
+    void (*unpin)(uint64_t address);
+    cw_status (*transfer)(const cw_transfer *transfer, cw_diagnostic *diagnostic);
+
+    /* NULL unless it runs the PTX itself. It then places and initialises the variables too. */
+    cw_status (*open_module)(const cw_ptx_module *ptx, uint64_t *module, cw_diagnostic *diagnostic);
+    void (*close_module)(uint64_t module);
+    /* Gives 0 for one that it does not show. */
+    uint64_t (*find_variable)(uint64_t module, const char *name);
+} cw_gpu;
 
 /* A device's own form of a program. */
 typedef struct cw_device_kernel cw_device_kernel;
 
 typedef struct {
     const char *name;
+    const cw_gpu *gpu;    /* NULL if its memory is the host's */
     bool has_matrix_unit; /* it takes the IR's matrix operations */
     /* How many blocks are sure to run at once. */
     uint32_t (*processor_count)(void);
 
-    /* Memory is zeroed when it is new, not when it is reused, and aligned to 256 bytes. */
+    /* Not on a GPU. Memory is zeroed when it is new, not when it is reused, and aligned to 256. */
     cw_status (*allocate)(size_t size, uint64_t *address, cw_diagnostic *diagnostic);
     void (*release)(uint64_t address, size_t size);
 
+    /* May be NULL. Says why load() would refuse the program, without needing the device. */
+    cw_status (*check)(const cw_program *program, cw_diagnostic *diagnostic);
     /* The program must outlive the kernel, and is not changed. */
     cw_status (*load)(const cw_program *program, cw_device_kernel **kernel,
                       cw_diagnostic *diagnostic);
@@ -95,6 +129,8 @@ typedef struct {
 
 extern const cw_device cw_cpu_device;
 extern const cw_device cw_vm_device;
+extern const cw_device cw_hip_device;
+extern const cw_device cw_cuda_device;
 
 /* Fails with a list of the names if there is no such device. NULL or "" gives the default. */
 cw_status cw_find_device(const char *name, const cw_device **device, cw_diagnostic *diagnostic);

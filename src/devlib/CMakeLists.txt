@@ -1,9 +1,8 @@
 # The files in device/ are compiled with its compile_flags.txt, which clang-tidy and editors also read.
-find_program(CROSSWARP_DEVICE_COMPILER NAMES clang-19 clang REQUIRED)
 set(ptx ${CMAKE_CURRENT_BINARY_DIR}/textures.ptx)
 add_custom_command(
   OUTPUT ${ptx}
-  COMMAND ${CROSSWARP_DEVICE_COMPILER} @compile_flags.txt -O2 -S textures.c -o ${ptx}
+  COMMAND ${CROSSWARP_CLANG} @compile_flags.txt -O2 -S textures.c -o ${ptx}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/device
   DEPENDS device/textures.c device/compile_flags.txt images.h
   VERBATIM)
@@ -11,3 +10,5 @@ add_custom_command(
 cw_library(cw_devlib)
 set_source_files_properties(embed.c PROPERTIES OBJECT_DEPENDS ${ptx}
                             COMPILE_DEFINITIONS CW_DEVLIB_FILE="${ptx}")
+
+add_subdirectory(amdgpu)

@@ -129,3 +129,18 @@ cw_program *cw_program_clone(cw_arena *arena, const cw_program *program)
     }
     return copy;
 }
+
+const cw_instruction *cw_find_service(const cw_program *program, cw_service service)
+{
+    CW_EACH (function, program->functions) {
+        CW_EACH (block, (*function)->blocks) {
+            CW_EACH_INSTRUCTION (instruction, *block) {
+                if (instruction->op == CW_OP_SERVICE &&
+                    instruction->attributes.immediate == service) {
+                    return instruction;
+                }
+            }
+        }
+    }
+    return NULL;
+}

@@ -126,6 +126,9 @@ bool cw_has_effect(const cw_instruction *instruction);
 /* The function's instructions with that operation, in order. */
 cw_value_list cw_find_instructions(cw_arena *arena, const cw_function *function, cw_op op);
 
+/* The first request for that service in any function, or NULL. */
+const cw_instruction *cw_find_service(const cw_program *program, cw_service service);
+
 /* Whether it is a load, store or atomic operation. Its first source is then the address. */
 static inline bool cw_is_access(const cw_instruction *instruction)
 {

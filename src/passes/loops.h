@@ -29,6 +29,9 @@ cw_loop_forest cw_normalise_loops(cw_arena *arena, cw_function *function);
 /* Makes each value that is used outside its loop leave through a phi in an exit. */
 void cw_close_loops(cw_function *function, const cw_loop_forest *forest);
 
+/* Leaves a `pause` in the latch of each loop that may wait for another thread, and nowhere else. */
+void cw_mark_wait_loops(cw_function *function, const cw_loop_forest *forest);
+
 /* The most turns that the loop can make, or 0 if they are many or unknown. */
 uint32_t cw_count_turns(const cw_function *function, const cw_loop *loop);
 

@@ -40,6 +40,10 @@ typedef struct {
  */
 cw_stack_layout cw_lay_out_stack(cw_program *program, uint32_t stack_size);
 
+/* Resolves, inlines and simplifies what it can, and then lays out the stack. */
+cw_stack_layout cw_make_one_function(cw_program *program, const cw_special_limits *limits,
+                                     uint32_t stack_size);
+
 /*
  * Unrolls loops of a few known turns in which threads cooperate, such as the steps of a reduction,
  * so that cw_simplify() makes their distances constants. `budget` is the instructions that it may

@@ -130,7 +130,7 @@ static cw_status add_definition(cw_ptx_module *module, cw_ptx_symbol *symbol,
         add_to(module, &module->variable_symbols, symbol);
         CW_PUSH(module->arena, module->variables,
                 (cw_ptx_variable){copy_name(module, symbol), layout->space, layout->size,
-                                  layout->alignment, layout->managed});
+                                  layout->alignment, layout->managed, symbol->contents != NULL});
     }
     return CW_OK;
 }
@@ -141,7 +141,6 @@ typedef struct {
     const cw_image *images;
     size_t image_count;
     unsigned architecture;
-    CW_ARRAY(cw_ptx_unit *) units;
 } opening;
 
 /*
@@ -173,7 +172,7 @@ static cw_status add_unit(opening *self, cw_image image, cw_diagnostic *diagnost
     if (self->image_count > 1 && is_device_runtime(unit->source)) {
         return CW_OK;
     }
-    CW_PUSH(arena, self->units, unit);
+    CW_PUSH(self->module->arena, self->module->units, unit);
     diagnostic->status = CW_OK;
     cw_ptx_index_unit(arena, unit, diagnostic);
     CW_TRY(cw_ptx_quote(unit, diagnostic));
@@ -198,7 +197,7 @@ static cw_status add_units(opening *self, cw_diagnostic *diagnostic)
             return status;
         }
     }
-    if (self->units.count == 0) {
+    if (self->module->units.count == 0) {
         *diagnostic = absence;
         return CW_NO_PTX;
     }
@@ -207,7 +206,7 @@ static cw_status add_units(opening *self, cw_diagnostic *diagnostic)
 
 static cw_status add_definitions(opening *self, cw_diagnostic *diagnostic)
 {
-    CW_EACH (unit, self->units) {
+    CW_EACH (unit, self->module->units) {
         CW_EACH (symbol, (*unit)->symbols) {
             if ((*symbol)->is_defined && linked(*symbol) == *symbol &&
                 add_definition(self->module, *symbol, diagnostic) != CW_OK) {
@@ -260,6 +259,16 @@ static const cw_ptx_symbol *find_name(const cw_ptx_module *module, const char *n
 {
     const cw_ptx_symbol *symbol = cw_map_get(&module->names, name, strlen(name));
     return symbol && symbol->kind == kind ? symbol : NULL;
+}
+
+size_t cw_ptx_text_count(const cw_ptx_module *module)
+{
+    return module->units.count;
+}
+
+const cw_ptx_text *cw_ptx_text_at(const cw_ptx_module *module, size_t index)
+{
+    return &module->units.items[index]->source;
 }
 
 size_t cw_ptx_variable_count(const cw_ptx_module *module)

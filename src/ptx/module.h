@@ -18,6 +18,7 @@ typedef struct cw_ptx_unit {
 
 struct cw_ptx_module {
     cw_arena *arena;
+    CW_ARRAY(cw_ptx_unit *) units;
     cw_map exported; /* the definitions that all the units see, by name */
     /* The definitions that survived linking. A symbol's number is its index here. */
     cw_ptx_symbol_list functions;

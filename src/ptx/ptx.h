@@ -64,6 +64,10 @@ cw_status cw_ptx_module_open(const cw_image *images, size_t image_count, unsigne
                              cw_ptx_module **module, cw_diagnostic *diagnostic);
 void cw_ptx_module_close(cw_ptx_module *module);
 
+/* The texts that were linked. */
+size_t cw_ptx_text_count(const cw_ptx_module *module);
+const cw_ptx_text *cw_ptx_text_at(const cw_ptx_module *module, size_t index);
+
 /* A global or constant variable. Its index is the `place` of the IR's variable. */
 typedef struct {
     const char *name;
@@ -71,6 +75,7 @@ typedef struct {
     uint64_t size;
     uint32_t alignment;
     bool managed;
+    bool is_initialised; /* else it starts as zeros */
 } cw_ptx_variable;
 
 size_t cw_ptx_variable_count(const cw_ptx_module *module);
@@ -90,6 +95,13 @@ typedef struct {
     uint32_t required_block[3]; /* from .reqntid; zeros if not given */
     unsigned architecture;      /* the PTX's target */
 } cw_ptx_kernel;
+
+/* The most threads that a block may have by the kernel's own word, or 0. */
+static inline uint32_t cw_ptx_thread_limit(const cw_ptx_kernel *kernel)
+{
+    const uint32_t *required = kernel->required_block;
+    return required[0] ? required[0] * required[1] * required[2] : kernel->max_threads;
+}
 
 size_t cw_ptx_kernel_count(const cw_ptx_module *module);
 const cw_ptx_kernel *cw_ptx_kernel_at(const cw_ptx_module *module, size_t index);

@@ -58,7 +58,9 @@ void cw_raise_fault(const char *kernel, const cw_diagnostic *diagnostic)
     if (first && diagnostic->status != CW_ASSERTION_FAILED) {
         flockfile(stderr);
         cw_diagnostic_print(diagnostic, stderr);
-        (void)fprintf(stderr, "crosswarp: kernel '%s' failed\n", kernel);
+        if (kernel) {
+            (void)fprintf(stderr, "crosswarp: kernel '%s' failed\n", kernel);
+        }
         funlockfile(stderr);
     }
 }

@@ -116,10 +116,12 @@ cw_launch cw_launch_of(const cw_task *task, const cw_device_callbacks *callbacks
         .block = configuration->block,
         .dynamic_shared_size = (uint32_t)configuration->dynamic_shared_size,
         .stack_size = task->kernel.stack_size,
+        .heap_size = cw_context_setting(task->context, CW_SETTING_HEAP_SIZE),
         .number = ++launch_count,
         .parameters = task->data,
         .variables = task->kernel.variables->addresses,
         .constants = task->kernel.variables->constants,
+        .module = task->kernel.variables->device_module,
         .largest_allocation = cw_memory_largest(),
         .callbacks = callbacks,
     };

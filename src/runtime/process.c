@@ -14,11 +14,13 @@
 /* Exit ends a GPU's kernels, so one that never finishes must not keep the process alive. */
 enum { EXIT_PATIENCE_SECONDS = 2 };
 
+enum { GPU_PROCESSOR_BLOCKS = 16 };
+
 static struct {
     pthread_once_t once;
     cw_error start_error;
     const cw_device *device;
-    const cw_architecture *architecture;
+    cw_architecture architecture;
     int device_count;
     bool forked;
     _Atomic(const void *) owner;
@@ -72,6 +74,23 @@ static cw_status read_device_count(cw_diagnostic *diagnostic)
     return CW_OK;
 }
 
+static cw_status open_device(cw_diagnostic *diagnostic)
+{
+    const cw_architecture *chosen = NULL;
+    CW_TRY(cw_chosen_architecture(&chosen, diagnostic));
+    cw_architecture *own = &process.architecture;
+    *own = *chosen;
+    const cw_gpu *gpu = process.device->gpu;
+    if (gpu) {
+        CW_TRY(gpu->open(diagnostic));
+        own->max_shared_size = CW_MIN(own->max_shared_size, gpu->measure().max_shared_size);
+        /* Occupancy knows nothing of registers, and a cooperative launch must fit all the same. */
+        own->processor_threads = CW_MAX_BLOCK_THREADS;
+        own->processor_blocks = CW_MIN(own->processor_blocks, GPU_PROCESSOR_BLOCKS);
+    }
+    return CW_OK;
+}
+
 static void start(void)
 {
     cw_diagnostic diagnostic;
@@ -86,8 +105,7 @@ static void start(void)
     } else if (cw_find_device(getenv("CROSSWARP_DEVICE"), &process.device, &diagnostic) != CW_OK) {
         (void)fprintf(stderr, "crosswarp: error: CROSSWARP_DEVICE: %s\n", diagnostic.message);
         process.start_error = CW_ERROR_NO_DEVICE;
-    } else if (cw_chosen_architecture(&process.architecture, &diagnostic) != CW_OK ||
-               read_device_count(&diagnostic) != CW_OK) {
+    } else if (open_device(&diagnostic) != CW_OK || read_device_count(&diagnostic) != CW_OK) {
         cw_report(&diagnostic);
         process.start_error = CW_ERROR_NO_DEVICE;
     } else {
@@ -119,7 +137,7 @@ int cw_runtime_device_count(void)
 
 const cw_architecture *cw_runtime_architecture(void)
 {
-    return process.architecture;
+    return &process.architecture;
 }
 
 cw_error cw_runtime_check_device(int device)
@@ -136,11 +154,17 @@ bool cw_runtime_find_file(char *path, size_t size, const char *relative)
 cw_error cw_runtime_describe(cw_device_description *description)
 {
     CW_CHECK(cw_runtime_start());
+    const cw_gpu *gpu = process.device->gpu;
+    cw_gpu_limits limits =
+        gpu ? gpu->measure()
+            : (cw_gpu_limits){.memory_size = cw_host_memory_size(),
+                              .free_memory = cw_host_memory_size() - cw_host_memory_used()};
     *description = (cw_device_description){
         .name = process.device->name,
+        .is_gpu = gpu != NULL,
         .processor_count = process.device->processor_count(),
-        .memory_size = cw_host_memory_size(),
-        .free_memory = cw_host_memory_size() - cw_host_memory_used(),
+        .memory_size = limits.memory_size,
+        .free_memory = limits.free_memory,
     };
     return CW_SUCCESS;
 }

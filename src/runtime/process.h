@@ -7,9 +7,16 @@
 /* Valid once the runtime has started. */
 const cw_device *cw_current_device(void);
 
+/* Whether the device takes the PTX as it is, and so knows nothing of our handles. */
+static inline bool cw_device_runs_ptx(void)
+{
+    return cw_current_device()->gpu && cw_current_device()->gpu->open_module;
+}
+
 /*
  * A kernel's fault stops all later work at once. Calls fail only after a wait or a query has
- * reported it, so that what a program sees does not depend on how fast the kernel was.
+ * reported it, so that what a program sees does not depend on how fast the kernel was. A copy
+ * that fails on a GPU is a fault too, with NULL for the kernel.
  */
 void cw_raise_fault(const char *kernel, const cw_diagnostic *diagnostic);
 cw_error cw_pending_fault(void);

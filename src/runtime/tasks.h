@@ -7,20 +7,6 @@
 #include "runtime/modules/modules.h"
 #include "runtime/scheduler.h"
 
-/* Bytes in rows and slices. */
-typedef struct {
-    uint64_t address;
-    uint64_t row_pitch;
-    uint64_t slice_pitch;
-} cw_layout;
-
-typedef struct {
-    cw_layout target;
-    cw_layout source; /* address 0 for a fill */
-    cw_extent extent;
-    uint32_t pattern; /* of a fill, repeated to four bytes */
-} cw_transfer;
-
 /* One block from malloc. It does not point into itself, so its bytes can be copied. */
 typedef struct {
     cw_work work;

@@ -14,19 +14,3 @@ cw_status cw_source_compile(cw_arena *arena, cw_words arguments, cw_diagnostic *
     CW_TRY(cw_nvcc_add_runtime(&job, diagnostic));
     return cw_nvcc_with_scratch(&job, compile, NULL, diagnostic);
 }
-
-static cw_status compile_to_ptx(cw_nvcc_job *job, void *ptx, cw_diagnostic *diagnostic)
-{
-    job->arguments.output = cw_nvcc_scratch_file(job, "output.ptx");
-    cw_nvcc_add(job, "-ptx");
-    CW_TRY(cw_nvcc_run(job, diagnostic));
-    return cw_file_read(job->arguments.output, ptx, diagnostic);
-}
-
-cw_status cw_source_to_ptx(cw_arena *arena, const char *source, cw_words flags, cw_file *ptx,
-                           cw_diagnostic *diagnostic)
-{
-    cw_nvcc_job job;
-    CW_TRY(cw_nvcc_prepare(&job, arena, source, flags, diagnostic));
-    return cw_nvcc_with_scratch(&job, compile_to_ptx, ptx, diagnostic);
-}

@@ -1,12 +1,12 @@
 #include "source/nvcc.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/paths.h"
 #include "base/process.h"
+#include "source/scratch.h"
 #include "source/stand_in.h"
 
 cw_status cw_find_nvcc(char *path, cw_diagnostic *diagnostic)
@@ -92,21 +92,8 @@ static cw_status call_work(void *context, cw_diagnostic *diagnostic)
 cw_status cw_nvcc_with_scratch(cw_nvcc_job *job, cw_nvcc_work *work, void *context,
                                cw_diagnostic *diagnostic)
 {
-    /* The terminal signals nvcc too, which ends it. Our own copy waits until we have tidied up. */
-    sigset_t from_terminal;
-    sigset_t previous;
-    sigemptyset(&from_terminal);
-    sigaddset(&from_terminal, SIGINT);
-    sigaddset(&from_terminal, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &from_terminal, &previous);
-
-    cw_status status = cw_folder_create_temporary(job->scratch, diagnostic);
-    if (status == CW_OK) {
-        status = cw_arena_guard(call_work, &(guarded_work){job, work, context}, diagnostic);
-        cw_folder_remove(job->scratch);
-    }
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    return status;
+    return cw_with_scratch(job->scratch, call_work, &(guarded_work){job, work, context},
+                           diagnostic);
 }
 
 const char *cw_nvcc_scratch_file(cw_nvcc_job *job, const char *name)

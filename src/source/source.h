@@ -1,6 +1,7 @@
 /*
- * From CUDA source to programs and PTX, by way of nvcc. nvcc's own messages go to stderr. Flags
- * that make no sense give CW_INVALID_ARGUMENT, and a failed compilation gives CW_COMPILER_FAILED.
+ * From source to programs and device code, by way of nvcc or clang, whose messages go to stderr.
+ * Flags that make no sense give CW_INVALID_ARGUMENT, and a failed compilation gives
+ * CW_COMPILER_FAILED.
  */
 #ifndef CW_SOURCE_H
 #define CW_SOURCE_H
@@ -27,8 +28,15 @@ cw_status cw_source_compile(cw_arena *arena, cw_words arguments, cw_diagnostic *
 cw_status cw_source_build_cached(cw_arena *arena, const char *source, cw_words flags, char *program,
                                  cw_diagnostic *diagnostic);
 
-/* The caller releases `ptx`. */
+/* This too goes through the cache. The caller releases `ptx`. */
 cw_status cw_source_to_ptx(cw_arena *arena, const char *source, cw_words flags, cw_file *ptx,
                            cw_diagnostic *diagnostic);
+
+/* Looks in HIP_PATH, ROCM_PATH, the checkout's .deps, /opt/rocm and /usr, in that order. */
+cw_status cw_find_hip(char *root, char *bitcode, cw_diagnostic *diagnostic);
+/* The flags are clang's. The caller releases `object`, which comes through the cache. */
+cw_status cw_hip_to_code_object(cw_arena *arena, const char *source, const char *architecture,
+                                bool fast_math, cw_words flags, cw_file *object,
+                                cw_diagnostic *diagnostic);
 
 #endif

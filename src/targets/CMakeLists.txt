@@ -1,2 +1,3 @@
 add_subdirectory(llvm)
 add_subdirectory(simd)
+add_subdirectory(amdgpu)

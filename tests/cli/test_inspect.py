@@ -40,7 +40,7 @@ PROBE_REPORT = {
             ],
             "parameter_size": 32,
             "shared_size": 96,
-            "targets": {device: {"supported": True} for device in DEVICES},
+            "targets": {device: {"supported": True} for device in (*DEVICES, "hip", "cuda")},
         }
     ],
     "variables": [

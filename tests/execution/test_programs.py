@@ -6,45 +6,11 @@ it to a program: every file in instructions/ and programs/ is picked up.
 """
 
 import re
-from pathlib import Path
 
 import pytest
 
 from support import build_cuda, run_program
-
-FOLDER = Path(__file__).parent
-CASE = re.compile(r"^(?:CASE|FORMS|SAME_AS_HOST)\((\w+)\)$", re.MULTILINE)
-TIME_LIMIT = 120
-
-# The source, a name for the variant, and its nvcc flags.
-BUILDS = [
-    *((source, "", []) for source in sorted(FOLDER.glob("instructions/*.cu"))),
-    *((source, "", []) for source in sorted(FOLDER.glob("programs/*.cu"))),
-    *(
-        (FOLDER / f"programs/{name}.cu", "debug", ["-G"])
-        for name in ("barriers", "control", "memory", "warps")
-    ),
-    (FOLDER / "fast_maths.cu", "", ["--use_fast_math", "-lineinfo"]),
-    (FOLDER / "children.cu", "", ["-rdc=true"]),
-    (FOLDER / "libraries.cu", "", ["-O2"]),
-    (FOLDER / "linking/main.cu", "linked", ["-rdc=true", FOLDER / "linking/library.cu"]),
-]
-
-
-def each_case():
-    for source, variant, flags in BUILDS:
-        names = CASE.findall(source.read_text())
-        assert names, f"{source} has no cases"
-        for name in names:
-            label = "-".join(filter(None, [source.stem, variant, name]))
-            yield pytest.param(source, flags, name, id=label)
-
-
-def run_case(program, name, device, env=None):
-    result = run_program(program, name, device=device, env=env, timeout=TIME_LIMIT)
-    if result.returncode != 0:
-        pytest.fail(f"{program} {name} gave {result.returncode}:\n{result.stderr}", pytrace=False)
-    return result
+from support.cases import FOLDER, each_case, run_case
 
 
 @pytest.mark.parametrize(("source", "flags", "name"), list(each_case()))

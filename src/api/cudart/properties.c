@@ -143,6 +143,12 @@ static int64_t image_limit(const struct cudaDeviceProp *properties, enum cudaDev
     }
 }
 
+static bool has_virtual_memory(void)
+{
+    cw_device_description description;
+    return cw_runtime_describe(&description) == CW_SUCCESS && !description.is_gpu;
+}
+
 static int64_t attribute_value(const struct cudaDeviceProp *properties,
                                enum cudaDeviceAttr attribute)
 {
@@ -202,10 +208,10 @@ static int64_t attribute_value(const struct cudaDeviceProp *properties,
     case cudaDevAttrSingleToDoublePrecisionPerfRatio: return 2;
     case cudaDevAttrGpuOverlap:
     case cudaDevAttrMemSyncDomainCount:
-    case cudaDevAttrHostMemoryPoolsSupported:
+    case cudaDevAttrHostMemoryPoolsSupported: return 1;
     case HAS_VIRTUAL_MEMORY:
     case EXPORTS_FILE_DESCRIPTORS:
-    case HAS_HOST_VIRTUAL_MEMORY: return 1;
+    case HAS_HOST_VIRTUAL_MEMORY: return has_virtual_memory();
     default: return image_limit(properties, attribute);
     }
 }

@@ -1,13 +1,3 @@
-find_program(LLVM_CONFIG NAMES llvm-config-19 llvm-config-20 llvm-config-21 llvm-config REQUIRED)
-foreach(setting version includedir libdir bindir libs)
-  execute_process(COMMAND ${LLVM_CONFIG} --link-shared --${setting} OUTPUT_VARIABLE llvm_${setting}
-                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-endforeach()
-if(llvm_version VERSION_LESS 19)
-  message(FATAL_ERROR "Crosswarp needs LLVM 19 or newer, and ${LLVM_CONFIG} is ${llvm_version}")
-endif()
-find_program(LLD NAMES ld.lld HINTS ${llvm_bindir} REQUIRED)
-
 add_executable(crosswarp-worker main.c generate.c)
 set_target_properties(crosswarp-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
 target_compile_definitions(crosswarp-worker PRIVATE CW_LINKER="${LLD}")

@@ -3,6 +3,7 @@
 #include "runtime/graphs/graph.h"
 #include "runtime/handles.h"
 #include "runtime/memory/allocations.h"
+#include "runtime/process.h"
 #include "runtime/streams.h"
 
 static cw_handle_table objects;
@@ -204,6 +205,9 @@ cw_error cw_resource_create_memory(cw_hold_list *holds, cw_allocation allocation
 cw_error cw_resource_create_condition(cw_hold_list *holds, uint32_t value, bool is_reset,
                                       uint64_t *handle)
 {
+    static _Atomic bool said;
+    CW_CHECK(cw_device_runs_ptx() ? cw_unsupported("a conditional node on the cuda device", &said)
+                                  : CW_SUCCESS);
     cw_allocation word = {.size = sizeof value, .kind = CW_MEMORY_CONDITION};
     cw_resource *resource = NULL;
     CW_CHECK(create_in_memory(

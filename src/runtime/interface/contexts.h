@@ -12,9 +12,10 @@ enum {
     CW_DEFAULT_SHARED_SIZE = 48 << 10,
 };
 
-/* All the devices are alike, and share the host's cores and memory. */
+/* All the devices are alike, and share the same processors and memory. */
 typedef struct {
     const char *name;
+    bool is_gpu;
     uint32_t processor_count;
     uint64_t memory_size;
     uint64_t free_memory;

@@ -14,12 +14,6 @@ enum {
     CW_IMAGE_PITCH_ALIGNMENT = 32,
 };
 
-typedef struct {
-    uint64_t width;
-    uint64_t height;
-    uint64_t depth;
-} cw_extent;
-
 typedef enum { CW_CHANNEL_SIGNED, CW_CHANNEL_UNSIGNED, CW_CHANNEL_FLOAT } cw_channel_kind;
 
 typedef struct {

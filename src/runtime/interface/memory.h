@@ -39,7 +39,7 @@ typedef struct {
     void *attachment; /* what its kind needs besides; from malloc, and freed with it */
 } cw_allocation;
 
-/* So far every device's addresses are the host's. */
+/* The host may follow it unless it is in a GPU's own memory; see memory/storage.h. */
 static inline void *cw_pointer_to(uint64_t address)
 {
     return (void *)(uintptr_t)address;

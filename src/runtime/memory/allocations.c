@@ -11,6 +11,7 @@
 #include "runtime/context.h"
 #include "runtime/graphs/capture.h"
 #include "runtime/graphs/resources.h"
+#include "runtime/memory/storage.h"
 #include "runtime/streams.h"
 
 enum { HEAP_GRANULE = 16 };
@@ -136,9 +137,8 @@ static void destroy(record *victim)
     if (allocation->pool) {
         cw_pool_note_free(allocation->pool, allocation->size);
     }
-    if (allocation->kind != CW_MEMORY_REGISTERED && allocation->kind != CW_MEMORY_MAPPED &&
-        !allocation->is_variable) {
-        cw_current_device()->release(allocation->address, allocation->size);
+    if (allocation->kind != CW_MEMORY_MAPPED && !allocation->is_variable) {
+        cw_storage_release(allocation->kind, allocation->address, allocation->size);
     }
     free(allocation->attachment);
     free(victim);
@@ -185,12 +185,12 @@ cw_allocation cw_allocation_here(cw_memory_kind kind, uint64_t size)
 cw_error cw_allocations_create(cw_allocation *allocation)
 {
     cw_diagnostic diagnostic;
-    if (cw_current_device()->allocate(allocation->size, &allocation->address, &diagnostic) ==
-        CW_OK) {
+    if (cw_storage_allocate(allocation->kind, allocation->size, &allocation->address,
+                            &diagnostic) == CW_OK) {
         if (cw_allocations_add(*allocation) == CW_SUCCESS) {
             return CW_SUCCESS;
         }
-        cw_current_device()->release(allocation->address, allocation->size);
+        cw_storage_release(allocation->kind, allocation->address, allocation->size);
     }
     free(allocation->attachment);
     allocation->address = 0;
@@ -225,7 +225,13 @@ cw_error cw_memory_register(uint64_t address, uint64_t size, unsigned flags)
     cw_allocation allocation = cw_allocation_here(CW_MEMORY_REGISTERED, size);
     allocation.address = address;
     allocation.flags = flags;
-    return cw_allocations_add(allocation);
+    CW_CHECK(cw_allocations_add(allocation));
+    cw_diagnostic diagnostic;
+    if (cw_storage_register(address, size, &diagnostic) != CW_OK) {
+        cw_allocations_remove(address);
+        return cw_report(&diagnostic);
+    }
+    return CW_SUCCESS;
 }
 
 static bool is_graph_memory(uint64_t address)

@@ -6,6 +6,8 @@
 #include "devlib/images.h"
 #include "runtime/memory/allocations.h"
 #include "runtime/memory/arrays.h"
+#include "runtime/memory/storage.h"
+#include "runtime/process.h"
 #include "runtime/streams.h"
 
 static cw_error place_in_memory(const cw_texels *texels, cw_image_level *level)
@@ -159,6 +161,9 @@ static cw_error describe(const cw_texture_description *texture, cw_image_descrip
 cw_error cw_texture_create(const cw_texture_description *description, cw_texture *texture)
 {
     CW_CHECK(cw_runtime_check());
+    static _Atomic bool said;
+    CW_CHECK(cw_device_runs_ptx() ? cw_unsupported("a texture or surface on the cuda device", &said)
+                                  : CW_SUCCESS);
     cw_image_descriptor image = {0};
     CW_CHECK(describe(description, &image));
     cw_allocation allocation = cw_allocation_here(CW_MEMORY_TEXTURE, sizeof image);
@@ -168,7 +173,11 @@ cw_error cw_texture_create(const cw_texture_description *description, cw_texture
     }
     memcpy(allocation.attachment, description, sizeof *description);
     CW_CHECK(cw_allocations_create(&allocation));
-    memcpy(cw_pointer_to(allocation.address), &image, sizeof image);
+    cw_diagnostic diagnostic;
+    if (cw_storage_write(allocation.address, &image, sizeof image, &diagnostic) != CW_OK) {
+        cw_allocations_remove(allocation.address);
+        return cw_report(&diagnostic);
+    }
     *texture = allocation.address;
     return CW_SUCCESS;
 }

@@ -6,6 +6,7 @@
 #include "devices/host.h"
 #include "runtime/device_calls.h"
 #include "runtime/graphs/capture.h"
+#include "runtime/process.h"
 #include "runtime/streams.h"
 #include "runtime/tasks.h"
 
@@ -39,8 +40,7 @@ static uint64_t size_of(cw_extent extent)
 
 static char *byte_at(cw_layout region, cw_extent extent, uint64_t row, uint64_t column)
 {
-    return cw_pointer_to(region.address + (row / extent.height * region.slice_pitch) +
-                         (row % extent.height * region.row_pitch) + column);
+    return cw_pointer_to(cw_row_address(region, extent, row) + column);
 }
 
 /* `target` is aligned to the pattern's period, which divides `size`. */
@@ -94,7 +94,7 @@ static void move_pieces(void *context, uint32_t worker)
     }
 }
 
-void cw_transfer_run(const cw_transfer *job)
+static void run_on_host(const cw_transfer *job)
 {
     uint64_t size = size_of(job->extent);
     uint64_t distance = CW_MAX(job->target.address, job->source.address) -
@@ -109,6 +109,17 @@ void cw_transfer_run(const cw_transfer *job)
         CW_MIN(size / MIN_PIECE_SIZE, (uint64_t)cw_host_core_count() * PIECES_PER_CORE);
     shared_transfer shared = {job, cw_align_up((size / pieces) + 1, PIECE_ALIGNMENT), 0};
     cw_host_run_parallel(move_pieces, &shared, (uint32_t)pieces - 1);
+}
+
+void cw_transfer_run(const cw_transfer *job)
+{
+    const cw_gpu *gpu = cw_current_device()->gpu;
+    cw_diagnostic diagnostic;
+    if (!gpu) {
+        run_on_host(job);
+    } else if (gpu->transfer(job, &diagnostic) != CW_OK) {
+        cw_raise_fault(NULL, &diagnostic);
+    }
 }
 
 /* Checking */

@@ -12,6 +12,7 @@
 #include "runtime/handles.h"
 #include "runtime/lists.h"
 #include "runtime/memory/allocations.h"
+#include "runtime/process.h"
 #include "runtime/streams.h"
 
 typedef struct {
@@ -184,6 +185,9 @@ static uint64_t map_aligned(uint64_t size, uint64_t alignment)
 
 cw_error cw_virtual_reserve(uint64_t size, uint64_t alignment, uint64_t hint, uint64_t *address)
 {
+    static _Atomic bool said;
+    CW_CHECK(cw_current_device()->gpu ? cw_unsupported("virtual memory on a GPU", &said)
+                                      : CW_SUCCESS);
     if (!is_granular(size) || (alignment && !cw_is_power_of_two(alignment)) ||
         hint % CW_MAPPING_GRANULE) {
         return CW_ERROR_INVALID_VALUE;

@@ -107,8 +107,7 @@ bool cw_kernel_exists(const void *symbol)
 
 static uint32_t max_threads_of(const cw_ptx_kernel *entry)
 {
-    const uint32_t *required = entry->required_block;
-    uint32_t limit = required[0] ? required[0] * required[1] * required[2] : entry->max_threads;
+    uint32_t limit = cw_ptx_thread_limit(entry);
     return limit && limit < CW_MAX_BLOCK_THREADS ? limit : CW_MAX_BLOCK_THREADS;
 }
 

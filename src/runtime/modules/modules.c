@@ -85,15 +85,19 @@ static void point_at_managed_variable(const cw_symbol *symbol)
     }
 }
 
-static cw_error open_and_publish(void *object)
+static void point_at_managed_variables(const cw_module *module)
 {
-    cw_module *module = object;
-    cw_error error = open_module(module);
     for (const cw_symbol *symbol = module->symbols; symbol; symbol = symbol->next) {
         if (symbol->kind == CW_SYMBOL_MANAGED) {
             point_at_managed_variable(symbol);
         }
     }
+}
+
+static cw_error open_and_publish(void *module)
+{
+    cw_error error = open_module(module);
+    point_at_managed_variables(module);
     return error;
 }
 
@@ -116,7 +120,9 @@ cw_error cw_module_reset(cw_module *module, cw_context *context, bool is_reused)
             cw_kernel_reset(&symbol->kernel);
         }
     }
-    return cw_variables_reset(module, context, is_reused);
+    CW_CHECK(cw_variables_reset(module, context, is_reused));
+    point_at_managed_variables(module);
+    return CW_SUCCESS;
 }
 
 void cw_module_close(cw_module *module)

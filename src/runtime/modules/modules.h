@@ -52,6 +52,7 @@ typedef struct cw_variables {
     cw_context *context;
     cw_address_range block;
     cw_address_range constants;
+    uint64_t device_module; /* it holds them instead, on a device that runs the PTX itself */
     uint64_t *addresses;
     size_t published; /* how many are in the table of allocations */
     struct cw_variables *next;

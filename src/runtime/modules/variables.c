@@ -1,19 +1,17 @@
 /* The storage of a module's global, constant and managed variables. */
 #include <assert.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "runtime/context.h"
 #include "runtime/memory/allocations.h"
+#include "runtime/memory/storage.h"
 #include "runtime/modules/modules.h"
+#include "runtime/process.h"
 
 enum {
     /* A GPU gives a global variable an allocation's alignment, and programs cast to vectors. */
     MIN_GLOBAL_ALIGNMENT = 256,
     MIN_CONSTANT_ALIGNMENT = 16,
-    MIN_DISCARDED_SIZE = 1 << 20,
 };
 
 /* More than any machine has, and small enough that sums of sizes cannot overflow. */
@@ -48,20 +46,15 @@ static uint64_t strictest_alignment(const cw_ptx_module *ptx)
     return alignment;
 }
 
-/* A large array that the program hardly touches should cost neither time nor memory. */
-static void clear(cw_address_range range)
+/* The host must be able to touch a managed variable, and so the whole block. */
+static cw_memory_kind kind_of_block(const cw_ptx_module *ptx)
 {
-    uint64_t page_size = (uint64_t)sysconf(_SC_PAGESIZE);
-    uint64_t first = cw_align_up(range.begin, page_size);
-    uint64_t last = range.end - (range.end % page_size);
-    if (range.end - range.begin >= MIN_DISCARDED_SIZE &&
-        madvise(cw_pointer_to(first), last - first, MADV_DONTNEED) == 0) {
-        memset(cw_pointer_to(range.begin), 0, first - range.begin);
-        range.begin = last;
+    for (size_t i = 0; i < cw_ptx_variable_count(ptx); i++) {
+        if (cw_ptx_variable_at(ptx, i)->managed) {
+            return CW_MEMORY_MANAGED;
+        }
     }
-    if (range.begin < range.end) {
-        memset(cw_pointer_to(range.begin), 0, range.end - range.begin);
-    }
+    return CW_MEMORY_DEVICE;
 }
 
 static bool is_own(const cw_module *module, const cw_variables *variables, size_t index)
@@ -69,23 +62,37 @@ static bool is_own(const cw_module *module, const cw_variables *variables, size_
     return variables == &module->variables || !cw_ptx_variable_at(module->ptx, index)->managed;
 }
 
-static cw_status initialise(const cw_module *module, const cw_variables *variables,
-                            cw_diagnostic *diagnostic)
-{
-    const uint64_t *addresses = variables->addresses;
-    clear(variables->block);
-    for (size_t i = 0; i < cw_ptx_variable_count(module->ptx); i++) {
-        if (is_own(module, variables, i)) {
-            CW_TRY(cw_ptx_initialise_variable(module->ptx, i, addresses,
-                                              cw_pointer_to(addresses[i]), diagnostic));
-        }
-    }
-    return CW_OK;
-}
-
 static cw_status fail_for_memory(cw_diagnostic *diagnostic)
 {
     return cw_fail(diagnostic, CW_OUT_OF_MEMORY, CW_NOWHERE, "no memory for a module's variables");
+}
+
+static cw_status initialise_one(const cw_ptx_module *ptx, size_t index, const uint64_t *addresses,
+                                cw_diagnostic *diagnostic)
+{
+    if (!cw_current_device()->gpu) {
+        return cw_ptx_initialise_variable(ptx, index, addresses, cw_pointer_to(addresses[index]),
+                                          diagnostic);
+    }
+    uint64_t size = footprint_of(cw_ptx_variable_at(ptx, index));
+    void *copy = calloc(size, 1);
+    cw_status status = copy ? cw_ptx_initialise_variable(ptx, index, addresses, copy, diagnostic)
+                            : fail_for_memory(diagnostic);
+    status = status == CW_OK ? cw_storage_write(addresses[index], copy, size, diagnostic) : status;
+    free(copy);
+    return status;
+}
+
+static cw_status initialise(const cw_module *module, const cw_variables *variables,
+                            cw_diagnostic *diagnostic)
+{
+    CW_TRY(cw_storage_clear(variables->block, diagnostic));
+    for (size_t i = 0; i < cw_ptx_variable_count(module->ptx); i++) {
+        if (is_own(module, variables, i) && cw_ptx_variable_at(module->ptx, i)->is_initialised) {
+            CW_TRY(initialise_one(module->ptx, i, variables->addresses, diagnostic));
+        }
+    }
+    return CW_OK;
 }
 
 static bool publish(const cw_module *module, cw_variables *variables, size_t index)
@@ -95,7 +102,8 @@ static bool publish(const cw_module *module, cw_variables *variables, size_t ind
         return true;
     }
     const cw_ptx_variable *variable = cw_ptx_variable_at(module->ptx, index);
-    return cw_allocations_add((cw_allocation){
+    return !variables->addresses[index] ||
+           cw_allocations_add((cw_allocation){
                .address = variables->addresses[index],
                .size = footprint_of(variable),
                .kind = variable->managed ? CW_MEMORY_MANAGED : CW_MEMORY_DEVICE,
@@ -105,33 +113,59 @@ static bool publish(const cw_module *module, cw_variables *variables, size_t ind
            }) == CW_SUCCESS;
 }
 
-static cw_status create(const cw_module *module, cw_variables *variables, cw_diagnostic *diagnostic)
+static cw_status create_block(const cw_module *module, cw_variables *variables,
+                              cw_diagnostic *diagnostic)
 {
-    size_t count = cw_ptx_variable_count(module->ptx);
-    if (count == 0) {
-        return CW_OK;
-    }
-    uint64_t *addresses = variables->addresses = calloc(count, sizeof *addresses);
-    if (!addresses) {
-        return fail_for_memory(diagnostic);
-    }
-
     /* Placing them at 0 measures them. */
+    uint64_t *addresses = variables->addresses;
     uint64_t alignment = strictest_alignment(module->ptx);
     uint64_t size = place(module, addresses, false, place(module, addresses, true, 0)) + alignment;
     uint64_t begin = 0;
-    CW_TRY(cw_current_device()->allocate(size, &begin, diagnostic));
+    CW_TRY(cw_storage_allocate(kind_of_block(module->ptx), size, &begin, diagnostic));
     variables->block = (cw_address_range){begin, begin + size};
     variables->constants.begin = cw_align_up(begin, alignment);
     variables->constants.end = place(module, addresses, true, variables->constants.begin);
     place(module, addresses, false, variables->constants.end);
+    return CW_OK;
+}
 
+/* One that shares its name with another, in a linked module, has no address for the host. */
+static void find_on_device(const cw_ptx_module *ptx, cw_variables *variables)
+{
+    for (size_t i = 0, named = 0; i < cw_ptx_variable_count(ptx); i++) {
+        const char *name = cw_ptx_variable_at(ptx, i)->name;
+        if (cw_ptx_find_variable(ptx, name, &named) && named == i) {
+            variables->addresses[i] =
+                cw_current_device()->gpu->find_variable(variables->device_module, name);
+        }
+    }
+}
+
+static cw_status create(const cw_module *module, cw_variables *variables, cw_diagnostic *diagnostic)
+{
+    bool is_ours = !cw_device_runs_ptx();
+    CW_TRY(is_ours ? CW_OK
+                   : cw_current_device()->gpu->open_module(module->ptx, &variables->device_module,
+                                                           diagnostic));
+    size_t count = cw_ptx_variable_count(module->ptx);
+    if (count == 0) {
+        return CW_OK;
+    }
+    variables->addresses = calloc(count, sizeof *variables->addresses);
+    if (!variables->addresses) {
+        return fail_for_memory(diagnostic);
+    }
+    if (is_ours) {
+        CW_TRY(create_block(module, variables, diagnostic));
+    } else {
+        find_on_device(module->ptx, variables);
+    }
     for (; variables->published < count; variables->published++) {
         if (!publish(module, variables, variables->published)) {
             return fail_for_memory(diagnostic);
         }
     }
-    return initialise(module, variables, diagnostic);
+    return is_ours ? initialise(module, variables, diagnostic) : CW_OK;
 }
 
 static void destroy(const cw_module *module, cw_variables *variables)
@@ -142,10 +176,25 @@ static void destroy(const cw_module *module, cw_variables *variables)
         }
     }
     if (variables->block.begin) {
-        cw_current_device()->release(variables->block.begin,
-                                     variables->block.end - variables->block.begin);
+        cw_storage_release(kind_of_block(module->ptx), variables->block.begin,
+                           variables->block.end - variables->block.begin);
+    }
+    if (variables->device_module) {
+        cw_current_device()->gpu->close_module(variables->device_module);
     }
     free(variables->addresses);
+}
+
+/* Gives the variables their first values again. */
+static cw_status restart(const cw_module *module, cw_variables *variables,
+                         cw_diagnostic *diagnostic)
+{
+    if (!variables->device_module) {
+        return initialise(module, variables, diagnostic);
+    }
+    destroy(module, variables);
+    *variables = (cw_variables){.context = variables->context, .next = variables->next};
+    return create(module, variables, diagnostic);
 }
 
 static void drop_copy(cw_module *module, cw_variables **link)
@@ -218,11 +267,10 @@ cw_error cw_variables_reset(cw_module *module, const cw_context *context, bool i
     if (*link && !is_reused) {
         drop_copy(module, link);
     }
-    const cw_variables *variables =
-        module->variables.context == context ? &module->variables : *link;
+    cw_variables *variables = module->variables.context == context ? &module->variables : *link;
     cw_diagnostic diagnostic;
     bool is_done = !variables || variables->context != context ||
-                   initialise(module, variables, &diagnostic) == CW_OK;
+                   restart(module, variables, &diagnostic) == CW_OK;
     pthread_mutex_unlock(&module->lock);
     return is_done ? CW_SUCCESS : cw_report(&diagnostic);
 }

@@ -194,7 +194,7 @@ static cw_llvm_value float_to_integer(cw_llvm_writer *out, cw_llvm_value value, 
 
 static cw_llvm_type half_type(unsigned lanes)
 {
-    return (cw_llvm_type){CW_LLVM_FLOAT, 16, (uint16_t)lanes};
+    return (cw_llvm_type){CW_LLVM_FLOAT, 16, (uint16_t)lanes, 0};
 }
 
 static cw_llvm_value float_to_half(cw_llvm_writer *out, cw_llvm_value value)

@@ -10,6 +10,7 @@ typedef struct {
     cw_llvm_kind kind;
     uint16_t bits;
     uint16_t lanes; /* 0 for a scalar */
+    uint8_t space;  /* of a pointer */
 } cw_llvm_type;
 
 typedef struct {
@@ -27,20 +28,21 @@ typedef struct {
     cw_text declarations;
     cw_map declared;
     uint32_t next_name;
-    cw_llvm_label label; /* of the block being written */
+    cw_llvm_label label;     /* of the block being written */
+    const char *float_flags; /* for binary operations on floats, each with a space before it */
 } cw_llvm_writer;
 
 cw_llvm_writer cw_llvm_writer_create(cw_arena *arena);
 
 static inline cw_llvm_type cw_llvm_integer(unsigned bits, unsigned lanes)
 {
-    return (cw_llvm_type){CW_LLVM_INTEGER, (uint16_t)bits, (uint16_t)lanes};
+    return (cw_llvm_type){CW_LLVM_INTEGER, (uint16_t)bits, (uint16_t)lanes, 0};
 }
 
 static inline cw_llvm_type cw_llvm_type_of(cw_type type, unsigned lanes)
 {
     cw_llvm_kind kind = cw_type_is_float(type) ? CW_LLVM_FLOAT : CW_LLVM_INTEGER;
-    return (cw_llvm_type){kind, (uint16_t)cw_type_bits(type), (uint16_t)lanes};
+    return (cw_llvm_type){kind, (uint16_t)cw_type_bits(type), (uint16_t)lanes, 0};
 }
 
 static inline cw_llvm_type cw_llvm_with_lanes(cw_llvm_type type, unsigned lanes)
@@ -49,8 +51,13 @@ static inline cw_llvm_type cw_llvm_with_lanes(cw_llvm_type type, unsigned lanes)
     return type;
 }
 
-#define CW_LLVM_NO_TYPE ((cw_llvm_type){CW_LLVM_VOID, 0, 0})
-#define CW_LLVM_PTR ((cw_llvm_type){CW_LLVM_POINTER, 64, 0})
+static inline cw_llvm_type cw_llvm_pointer(unsigned space)
+{
+    return (cw_llvm_type){CW_LLVM_POINTER, 64, 0, (uint8_t)space};
+}
+
+#define CW_LLVM_NO_TYPE ((cw_llvm_type){.kind = CW_LLVM_VOID})
+#define CW_LLVM_PTR cw_llvm_pointer(0)
 #define CW_LLVM_I32 cw_llvm_integer(32, 0)
 #define CW_LLVM_I64 cw_llvm_integer(64, 0)
 

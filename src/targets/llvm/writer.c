@@ -13,6 +13,7 @@ cw_llvm_writer cw_llvm_writer_create(cw_arena *arena)
         .code = {.arena = arena},
         .declarations = {.arena = arena},
         .declared = {.arena = arena},
+        .float_flags = "",
     };
 }
 
@@ -31,6 +32,9 @@ static const char *element_name(cw_llvm_type type)
 
 const char *cw_llvm_type_name(cw_llvm_writer *out, cw_llvm_type type)
 {
+    if (type.space) {
+        return cw_arena_format(out->arena, "ptr addrspace(%u)", type.space);
+    }
     return type.lanes ? cw_arena_format(out->arena, "<%u x %s>", type.lanes, element_name(type))
                       : element_name(type);
 }
@@ -134,7 +138,8 @@ void cw_llvm_line(cw_llvm_writer *out, const char *format, ...)
 cw_llvm_value cw_llvm_binary(cw_llvm_writer *out, const char *opcode, cw_llvm_value a,
                              cw_llvm_value b)
 {
-    return cw_llvm_define(out, a.type, "%s %s, %s", opcode, a.text, b.name);
+    return cw_llvm_define(out, a.type, "%s%s %s, %s", opcode,
+                          a.type.kind == CW_LLVM_FLOAT ? out->float_flags : "", a.text, b.name);
 }
 
 cw_llvm_value cw_llvm_binary_constant(cw_llvm_writer *out, const char *opcode, cw_llvm_value a,
@@ -167,7 +172,7 @@ cw_llvm_value cw_llvm_cast(cw_llvm_writer *out, const char *opcode, cw_llvm_valu
                            cw_llvm_type type)
 {
     if (value.type.kind == type.kind && value.type.bits == type.bits &&
-        value.type.lanes == type.lanes) {
+        value.type.lanes == type.lanes && value.type.space == type.space) {
         return value;
     }
     return cw_llvm_define(out, type, "%s %s to %s", opcode, value.text,

@@ -6,33 +6,6 @@
 /* A thread's local memory, at most. A block's then fits a 32-bit offset. */
 enum { MAX_LOCAL_SIZE = 1 << 20 };
 
-static void clean_up(cw_function *function, const cw_special_limits *limits)
-{
-    /* Each round frees the objects whose addresses the last round's objects held. */
-    enum { MAX_ROUNDS = 6 };
-    cw_simplify(function, limits);
-    for (int round = 0; round < MAX_ROUNDS && cw_promote_locals(function); round++) {
-        cw_simplify(function, limits);
-    }
-}
-
-static cw_stack_layout make_one_function(cw_program *program, const cw_simd_options *options,
-                                         const cw_special_limits *limits)
-{
-    cw_resolve_indirect_calls(program);
-    CW_EACH (function, program->functions) {
-        cw_specialise_for_block(*function, options);
-        clean_up(*function, limits);
-    }
-    if (program->functions.count > 1) {
-        cw_inline_calls(program);
-        CW_EACH (function, program->functions) {
-            clean_up(*function, limits);
-        }
-    }
-    return cw_lay_out_stack(program, options->stack_size);
-}
-
 static void unroll(cw_function *kernel, const cw_special_limits *limits)
 {
     enum { BUDGET = 1500 }; /* instructions */
@@ -154,7 +127,10 @@ cw_status cw_simd_compile(cw_arena *arena, const cw_program *source, const cw_si
 {
     cw_program *program = cw_program_clone(arena, source);
     cw_special_limits limits = cw_limits_for_block(options);
-    cw_stack_layout stack = make_one_function(program, options, &limits);
+    CW_EACH (function, program->functions) {
+        cw_specialise_for_block(*function, options);
+    }
+    cw_stack_layout stack = cw_make_one_function(program, &limits, options->stack_size);
     cw_function *kernel = cw_kernel_of(program);
     if (stack.size > MAX_LOCAL_SIZE) {
         return cw_fail(diagnostic, CW_STACK_OVERFLOW, CW_NOWHERE,

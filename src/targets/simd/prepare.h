@@ -21,10 +21,6 @@ cw_value *cw_build_thread_number(cw_builder *builder);
 /* Makes local addresses offsets into one window for the block. `size` is a thread's share. */
 void cw_share_local_window(cw_function *function, uint32_t size, unsigned width);
 
-/* Leaves a `pause` in the latch of each loop that may be waiting for another thread, and no other.
- */
-void cw_mark_wait_loops(cw_function *function, const cw_loop_forest *forest);
-
 /* Turns divergent branches around a little arithmetic into selects. Simplify if it returns true. */
 bool cw_flatten_branches(cw_function *function, const cw_divergence *divergence);
 

@@ -3,7 +3,7 @@
  * this follows the loop's branch conditions back to the reads that they depend on. A counting loop
  * that merely contains atomic operations is left alone.
  */
-#include "targets/simd/prepare.h"
+#include "passes/passes.h"
 
 /* Whether the instruction can see, or helps a plain load to see, another thread's progress. */
 static bool observes_others(const cw_instruction *instruction)

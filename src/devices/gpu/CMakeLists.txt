@@ -1,0 +1,1 @@
+cw_library(cw_gpu USES cw_pipeline)

@@ -1,0 +1,3 @@
+if(NOT CROSSWARP_SANITIZE)
+  add_subdirectory(stand_ins)
+endif()

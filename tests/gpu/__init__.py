@@ -1,0 +1,1 @@
+"""Tests of the AMD targets and of the hip and cuda devices. None needs a GPU."""
