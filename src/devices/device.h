@@ -81,8 +81,8 @@ typedef struct {
     cw_status (*allocate)(cw_placement placement, size_t size, uint64_t *address,
                           cw_diagnostic *diagnostic);
     void (*release)(cw_placement placement, uint64_t address);
-    /* Lets kernels use the host's memory, at the host's address. */
-    cw_status (*pin)(uint64_t address, size_t size, cw_diagnostic *diagnostic);
+    /* Lets kernels use the host's memory, at an address that may differ from the host's. */
+    cw_status (*pin)(uint64_t address, size_t size, uint64_t *on_device, cw_diagnostic *diagnostic);
     void (*unpin)(uint64_t address);
     cw_status (*transfer)(const cw_transfer *transfer, cw_diagnostic *diagnostic);
 

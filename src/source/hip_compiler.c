@@ -48,7 +48,7 @@ cw_status cw_find_hip(char *root, char *bitcode, cw_diagnostic *diagnostic)
     }
     return cw_fail(diagnostic, CW_NOT_FOUND, CW_NOWHERE,
                    "cannot find HIP's headers; run './dev hip' in Crosswarp's checkout to install "
-                   "them, or set ROCM_PATH to ROCm 6.2 or later");
+                   "them, or set ROCM_PATH to a ROCm installation");
 }
 
 typedef struct {

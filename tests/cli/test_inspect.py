@@ -74,6 +74,8 @@ def test_the_text_report(crosswarp):
         "  shared        96 bytes",
         "  on cpu        yes",
         "  on vm         yes",
+        "  on hip        yes",
+        "  on cuda       yes",
         "",
         "constant weights: 12 bytes",
         "",

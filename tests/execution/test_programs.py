@@ -5,11 +5,9 @@ written to pass on a GPU too (deadlock.cu aside), but have not been run on one. 
 it to a program: every file in instructions/ and programs/ is picked up.
 """
 
-import re
-
 import pytest
 
-from support import build_cuda, run_program
+from support import build_cuda
 from support.cases import FOLDER, each_case, run_case
 
 

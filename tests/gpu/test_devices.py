@@ -90,7 +90,8 @@ def test_the_gpus_memory_is_the_limit(device):
             size_t unused, total;
             void *memory;
             return cudaMemGetInfo(&unused, &total) || total != 1 << 30 || unused != 1 << 29 ||
-                   cudaMalloc(&memory, total + 1) != cudaErrorMemoryAllocation || cudaMalloc(&memory, 1);
+                   cudaMalloc(&memory, total + 1) != cudaErrorMemoryAllocation ||
+                   cudaMalloc(&memory, 1);
         }
     """)
     assert run_program(program, device=device, env=stand_in()).returncode == 0
@@ -150,7 +151,10 @@ def test_a_missing_library_is_explained(device, library):
 def test_the_drivers_log_is_shown():
     program = build_cuda("""
         extern "C" __global__ void stand_in_refuses() {}
-        int main() { stand_in_refuses<<<1, 1>>>(); return cudaGetLastError() != cudaErrorInvalidPtx; }
+        int main() {
+            stand_in_refuses<<<1, 1>>>();
+            return cudaGetLastError() != cudaErrorInvalidPtx;
+        }
     """)
     result = run_program(program, device="cuda", env=stand_in())
     assert result.returncode == 0

@@ -4,12 +4,12 @@ import pytest
 
 import support
 from gpu.tools import (
+    BOTH_WAVES,
     EMBED_IR,
     FOLDER,
     HIP,
     STAND_INS,
     architecture_flags,
-    BOTH_WAVES,
     stand_in,
     succeed,
     translate,

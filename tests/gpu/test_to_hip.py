@@ -69,6 +69,8 @@ int main()
     std::vector<«cudaEvent_t|hipEvent_t»> events;
     «CUresult|hipError_t» cuResult = «cuMemAlloc_v2|hipMalloc»(nullptr, curandGenerate(1));
     mine::cudaFree(nullptr);
+    «cuda\
+Free|hipFree»(nullptr);
     kernel<int> «<< <|<<<»1, (2 >> 1)«>> >|>>>»(nullptr, nullptr);
     asm volatile("mfence; pause");
     return «cudaFree|hipFree»(0) + cudaHelper(cuResult);
@@ -114,8 +116,9 @@ def test_what_cannot_be_translated_is_reported_by_line(tmp_path):
         "#if __CUDA_ARCH__ >= 900\n"
         '    asm("fence.proxy.async;");\n'
         "#endif\n"
-        "}\n"
+        "    f<<<1, 1>>>(p); }\n"
         "int main() { cudaLogsCurrent(0, 0); return cudaFree(0); }\n"
+        'void g() { h<<<1, 1>>>([] __device__ { asm("add.u32 a, a, 1;"); }); }\n'
     )
     result = crosswarp("translate", "--to", "hip", "a.cu", "-o", "a.hip", cwd=tmp_path)
     assert result.returncode == 1
@@ -125,7 +128,9 @@ def test_what_cannot_be_translated_is_reported_by_line(tmp_path):
         ("4:5", "error", "inline"),
         ("5:10", "error", "__fadd_rz"),
         ("7:5", "warning", "inline"),
+        ("9:6", "error", "a"),
         ("10:14", "error", "cudaLogsCurrent"),
+        ("11:40", "error", "inline"),
     ]
     assert "return hipFree(0)" in (tmp_path / "a.hip").read_text()
 
@@ -134,7 +139,8 @@ def test_a_file_brings_its_headers(tmp_path):
     write_files(
         tmp_path,
         {
-            "src/a.cu": '#include "both.cuh"\n#include <far.cuh>\n#if 0\n#include "off.cuh"\n#endif\n',
+            "src/a.cu": '#include "both.cuh"\n#include <far.cuh>\n'
+            '#if 0\n#include "off.cuh"\n#endif\n',
             "src/both.cuh": '#include "both.h"\n',
             "src/both.h": "cudaError_t f();\n",
             "src/off.cuh": "",
@@ -151,7 +157,7 @@ def test_a_file_brings_its_headers(tmp_path):
         "both.h": "hipError_t f();\n",
         "off.h": "",
         "far.h": '#include "deep/er.h"\n',
-        "deep/er.h": '#include "../crosswarp_hip/runtime.h"\n',
+        "deep/er.h": '#include "../crosswarp_hip/driver.h"\n',
     }
 
 
@@ -199,6 +205,7 @@ def test_a_stored_manifest(tmp_path, manifest, message):
         ("src/c.cu -o out", 1, "lost.cuh was not found"),
         ("src", 2, "-o must name a folder"),
         ("absent.cu", 1, "cannot read 'absent.cu'"),
+        ("src/wide.cu", 1, "save it as UTF-8"),
         ("a.ptx", 1, "takes CUDA, C or C++ source"),
         ("src/a.cu --fast-math", 2, "only for --to hsaco"),
     ],
@@ -209,6 +216,7 @@ def test_refusals(tmp_path, arguments, status, message):
         "src/a.h": "cudaError_t f();\n",
         "src/b.cu": '#include "../up.cuh"\n',
         "src/c.cu": '#include "lost.cuh"\n',
+        "src/wide.cu": "i\0n\0t\0",
         "up.cuh": "",
     }
     write_files(tmp_path, files)

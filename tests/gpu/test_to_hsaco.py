@@ -103,7 +103,8 @@ def test_fast_math_is_off_by_default(tmp_path):
 def test_refusals(tmp_path, arguments, status, message):
     (tmp_path / "a.cu").touch()
     (tmp_path / "a.ptx").write_text(
-        ".version 8.0\n.target sm_80\n.address_size 64\n.entry f() { .shared .b8 s[70000]; st.shared.b8 [s], 1; }\n"
+        ".version 8.0\n.target sm_80\n.address_size 64\n"
+        ".entry f() { .shared .b8 s[70000]; st.shared.b8 [s], 1; }\n"
     )
     result = support.crosswarp("translate", "--to", "hsaco", *arguments.split(), cwd=tmp_path)
     assert (result.returncode, message in result.stderr) == (status, True), result.stderr

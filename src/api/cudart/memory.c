@@ -95,7 +95,7 @@ cudaError_t cudaHostGetDevicePointer(void **device_pointer, void *host_pointer, 
     enum cudaMemoryType type = type_of(host_pointer, &allocation);
     REQUIRE(device_pointer && flags == 0);
     REQUIRE(type == cudaMemoryTypeHost || type == cudaMemoryTypeManaged);
-    *device_pointer = host_pointer;
+    *device_pointer = cw_pointer_to((uintptr_t)host_pointer + allocation.device_offset);
     return cudaSuccess;
 }
 
@@ -119,7 +119,8 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
     *attributes = (struct cudaPointerAttributes){
         .type = type,
         .device = known ? allocation.device : cudaInvalidDeviceId,
-        .devicePointer = known ? (void *)pointer : NULL,
+        .devicePointer =
+            known ? cw_pointer_to((uintptr_t)pointer + allocation.device_offset) : NULL,
         .hostPointer = type == cudaMemoryTypeDevice ? NULL : (void *)pointer,
     };
     return cudaSuccess;

@@ -63,7 +63,6 @@ static const struct cudaDeviceProp fixed_properties = {
     .hostNativeAtomicSupported = 1,
     .hostRegisterSupported = 1,
     .hostRegisterReadOnlySupported = 1,
-    .canUseHostPointerForRegisteredMem = 1,
     .deviceNumaId = -1,
     .hostNumaId = -1,
 };
@@ -88,6 +87,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int devic
     properties->reservedSharedMemPerBlock = architecture->reserved_shared_size;
     properties->sharedMemPerMultiprocessor =
         architecture->max_shared_size + architecture->reserved_shared_size;
+    properties->canUseHostPointerForRegisteredMem = !description.is_gpu;
     properties->totalGlobalMem = description.memory_size;
     properties->multiProcessorCount = (int)description.processor_count;
     return cudaSuccess;

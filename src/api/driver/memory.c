@@ -56,7 +56,8 @@ static answer attribute_of(const cw_allocation *memory, CUdeviceptr address,
     case CU_POINTER_ATTRIBUTE_CONTEXT: return (answer){(uintptr_t)memory->context, sizeof(void *)};
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
         return (answer){is_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE, sizeof(int)};
-    case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: return (answer){address, sizeof address};
+    case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
+        return (answer){address + memory->device_offset, sizeof address};
     case CU_POINTER_ATTRIBUTE_HOST_POINTER:
         return (answer){is_host || is_managed ? address : 0, sizeof address};
     case CU_POINTER_ATTRIBUTE_BUFFER_ID:

@@ -6,6 +6,8 @@
 /* Both vendors have these numbers. */
 enum { STREAM_NON_BLOCKING = 1, ATTACH_GLOBAL = 1, REGISTER_PORTABLE_MAPPED = 3 };
 
+enum { MANAGED_GRANULE = 4096 }; /* HIP asks for it */
+
 static const cw_vendor *vendor;
 static int processor_count;
 static int shared_size;
@@ -55,8 +57,10 @@ cw_status cw_gpu_allocate(cw_placement placement, size_t size, uint64_t *address
     CW_TRY(enter(diagnostic));
     int result =
         placement == CW_PLACE_PINNED ? vendor->allocate_pinned(address, size, vendor->pinned_flags)
-        : placement == CW_PLACE_MANAGED ? vendor->allocate_managed(address, size, ATTACH_GLOBAL)
-                                        : vendor->allocate(address, size);
+        : placement == CW_PLACE_MANAGED
+            ? vendor->allocate_managed(address, CW_MAX(cw_align_up(size, MANAGED_GRANULE), size),
+                                       ATTACH_GLOBAL)
+            : vendor->allocate(address, size);
     return cw_gpu_check(result, "allocate memory", diagnostic);
 }
 
@@ -67,18 +71,13 @@ void cw_gpu_release(cw_placement placement, uint64_t address)
            (placement == CW_PLACE_PINNED ? vendor->release_pinned : vendor->release)(address));
 }
 
-cw_status cw_gpu_pin(uint64_t address, size_t size, cw_diagnostic *diagnostic)
+cw_status cw_gpu_pin(uint64_t address, size_t size, uint64_t *on_device, cw_diagnostic *diagnostic)
 {
     CW_TRY(enter(diagnostic));
     CW_TRY(cw_gpu_check(vendor->pin(address, size, REGISTER_PORTABLE_MAPPED), "register memory",
                         diagnostic));
-    uint64_t on_device = 0;
-    if (vendor->device_address(&on_device, address, 0) != 0 || on_device != address) {
-        cw_gpu_unpin(address);
-        return cw_fail(diagnostic, CW_UNSUPPORTED, CW_NOWHERE,
-                       "this GPU cannot use registered memory at the host's address");
-    }
-    return CW_OK;
+    return cw_gpu_check(vendor->device_address(on_device, address, 0), "map registered memory",
+                        diagnostic);
 }
 
 void cw_gpu_unpin(uint64_t address)

@@ -32,7 +32,7 @@ cw_gpu_limits cw_gpu_measure(void);
 cw_status cw_gpu_allocate(cw_placement placement, size_t size, uint64_t *address,
                           cw_diagnostic *diagnostic);
 void cw_gpu_release(cw_placement placement, uint64_t address);
-cw_status cw_gpu_pin(uint64_t address, size_t size, cw_diagnostic *diagnostic);
+cw_status cw_gpu_pin(uint64_t address, size_t size, uint64_t *on_device, cw_diagnostic *diagnostic);
 void cw_gpu_unpin(uint64_t address);
 cw_status cw_gpu_transfer(const cw_transfer *transfer, cw_diagnostic *diagnostic);
 

@@ -36,7 +36,8 @@ typedef struct {
     cw_pool pool;
     cw_memory_access access; /* of mapped and graph memory */
     uint64_t id;
-    void *attachment; /* what its kind needs besides; from malloc, and freed with it */
+    uint64_t device_offset; /* what a kernel must add; only registered memory on a GPU has one */
+    void *attachment;       /* what its kind needs besides; from malloc, and freed with it */
 } cw_allocation;
 
 /* The host may follow it unless it is in a GPU's own memory; see memory/storage.h. */

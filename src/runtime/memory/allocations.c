@@ -216,6 +216,12 @@ static bool is_mapped(uint64_t address, uint64_t size)
            msync(cw_pointer_to(address - offset), offset + size, MS_ASYNC) == 0;
 }
 
+static cw_error set_device_address(cw_allocation *allocation, void *address)
+{
+    allocation->device_offset = *(uint64_t *)address - allocation->address;
+    return CW_SUCCESS;
+}
+
 cw_error cw_memory_register(uint64_t address, uint64_t size, unsigned flags)
 {
     CW_CHECK(cw_runtime_check());
@@ -227,11 +233,12 @@ cw_error cw_memory_register(uint64_t address, uint64_t size, unsigned flags)
     allocation.flags = flags;
     CW_CHECK(cw_allocations_add(allocation));
     cw_diagnostic diagnostic;
-    if (cw_storage_register(address, size, &diagnostic) != CW_OK) {
+    uint64_t on_device = 0;
+    if (cw_storage_register(address, size, &on_device, &diagnostic) != CW_OK) {
         cw_allocations_remove(address);
         return cw_report(&diagnostic);
     }
-    return CW_SUCCESS;
+    return cw_allocations_change(address, set_device_address, &on_device);
 }
 
 static bool is_graph_memory(uint64_t address)

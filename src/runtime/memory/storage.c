@@ -41,10 +41,12 @@ void cw_storage_release(cw_memory_kind kind, uint64_t address, uint64_t size)
     }
 }
 
-cw_status cw_storage_register(uint64_t address, uint64_t size, cw_diagnostic *diagnostic)
+cw_status cw_storage_register(uint64_t address, uint64_t size, uint64_t *on_device,
+                              cw_diagnostic *diagnostic)
 {
     const cw_gpu *gpu = cw_current_device()->gpu;
-    return gpu ? gpu->pin(address, size, diagnostic) : CW_OK;
+    *on_device = address;
+    return gpu ? gpu->pin(address, size, on_device, diagnostic) : CW_OK;
 }
 
 cw_status cw_storage_write(uint64_t address, const void *data, uint64_t size,

@@ -9,7 +9,8 @@ cw_status cw_storage_allocate(cw_memory_kind kind, uint64_t size, uint64_t *addr
                               cw_diagnostic *diagnostic);
 void cw_storage_release(cw_memory_kind kind, uint64_t address, uint64_t size);
 /* Lets kernels use the program's own memory, until it is released as CW_MEMORY_REGISTERED. */
-cw_status cw_storage_register(uint64_t address, uint64_t size, cw_diagnostic *diagnostic);
+cw_status cw_storage_register(uint64_t address, uint64_t size, uint64_t *on_device,
+                              cw_diagnostic *diagnostic);
 
 cw_status cw_storage_write(uint64_t address, const void *data, uint64_t size,
                            cw_diagnostic *diagnostic);

@@ -28,10 +28,16 @@ static bool is_name(const rewriter *self, uint32_t index)
     return index < self->file->tokens.count && token_at(self, index)->kind == CW_TOKEN_NAME;
 }
 
+/* A backslash may have joined two lines in the middle of it. */
 static const char *spelling(const rewriter *self, uint32_t index)
 {
-    return cw_arena_copy(self->out.arena, cw_token_text(self->file, index),
-                         token_at(self, index)->length);
+    char *text = cw_arena_copy(self->out.arena, cw_token_text(self->file, index),
+                               token_at(self, index)->length);
+    for (char *at = text; is_name(self, index) && (at = strchr(at, '\\'));) {
+        const char *rest = at + 1 + strspn(at + 1, " \t\r\n");
+        memmove(at, rest, strlen(rest) + 1);
+    }
+    return text;
 }
 
 static bool is_listed(const cw_map *map, const char *name)
@@ -185,22 +191,36 @@ static void rewrite_unknown(rewriter *self, uint32_t index, const char *name)
 
 /* Assembly */
 
-/* Each PTX instruction ends in a semicolon. An empty text only holds the optimiser back. */
+static bool names_a_ptx_type(const char *text)
+{
+    for (; (text = strchr(text, '.')); text++) {
+        if (text[1] && strchr("bfsu", text[1]) && isdigit((unsigned char)text[2])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * Each PTX instruction ends in a semicolon, and an empty text only holds the optimiser back. A host
+ * function has the host's assembly, unless that is in a lambda for the device.
+ */
 static void check_assembly(rewriter *self, uint32_t index)
 {
     uint32_t count = self->file->tokens.count;
+    bool is_on_host = lies_in(&self->file->host_functions, token_at(self, index)->offset, NULL);
     uint32_t at = index + 1;
     while (is_name(self, at)) {
         at++;
     }
-    bool may_be_ptx = false;
     for (at = is(self, at, "(") ? at + 1 : count;
          at < count && *cw_token_text(self->file, at) != ':' && !is(self, at, ")"); at++) {
-        may_be_ptx |= is_name(self, at) || strchr(spelling(self, at), ';');
-    }
-    if (may_be_ptx && !lies_in(&self->file->host_functions, token_at(self, index)->offset, NULL)) {
-        report(self, index, "inline PTX",
-               "cannot become HIP; rewrite it, or use --to hsaco on the .cu file");
+        const char *text = spelling(self, at);
+        if (is_on_host ? names_a_ptx_type(text) : is_name(self, at) || strchr(text, ';')) {
+            report(self, index, "inline PTX",
+                   "cannot become HIP; rewrite it, or use --to hsaco on the .cu file");
+            return;
+        }
     }
 }
 
@@ -213,6 +233,10 @@ static uint32_t rewrite_code(rewriter *self, uint32_t index)
     bool closes = self->is_in_launch && is(self, index, ">>") && is(self, index + 1, ">");
     self->is_in_launch = (self->is_in_launch || opens || is(self, index, "<<<")) && !closes &&
                          !is(self, index, ">>>") && !is(self, index, ";");
+    if ((opens || is(self, index, "<<<")) &&
+        lies_in(&self->file->device_functions, token_at(self, index)->offset, NULL)) {
+        report(self, index, "a launch from a kernel", "has no counterpart in HIP");
+    }
     if (opens || closes) {
         replace(self, index, index + 1, opens ? "<<<" : ">>>");
         return index + 1;

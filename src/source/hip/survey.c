@@ -11,6 +11,7 @@
 static const char prelude[] =
     "#pragma clang system_header\n"
     "#define __CUDACC__ 1\n#define __NVCC__ 1\n"
+    "#define __DRIVER_TYPES_H__\n#define __CUDA_RUNTIME_H__\n#define __CUDA_RUNTIME_API_H__\n"
     "#define __CUDACC_VER_MAJOR__ 13\n#define __CUDACC_VER_MINOR__ 0\n"
     "#define CUDA_VERSION 13000\n#define CUDART_VERSION 13000\n#define CUDART_CB\n#define CUDA_CB\n"
     "#define __global__ __attribute__((global))\n#define __device__ __attribute__((device))\n"
@@ -71,8 +72,9 @@ static bool has_line_break(const char *gap, const char *end)
 {
     for (const char *at = gap; at < end; at++) {
         if (*at == '\\') {
-            at += strspn(at + 1, " \t\r") + 1;
-        } else if (*at == '\n') {
+            at += strspn(at + 1, " \t") + 1;
+            at += at[0] == '\r' && at[1] == '\n';
+        } else if (*at == '\n' || *at == '\r') {
             return true;
         }
     }
@@ -159,7 +161,7 @@ static bool is_function(enum CXCursorKind kind)
 {
     return kind == CXCursor_FunctionDecl || kind == CXCursor_FunctionTemplate ||
            kind == CXCursor_CXXMethod || kind == CXCursor_Constructor ||
-           kind == CXCursor_Destructor || kind == CXCursor_LambdaExpr;
+           kind == CXCursor_Destructor;
 }
 
 static bool is_global(const survey *self, CXCursor declaration)
@@ -253,6 +255,7 @@ typedef struct {
     survey *survey;
     CXCursor scope;
     bool runs_on_device;
+    bool is_marked_for_host;
 } visit;
 
 static enum CXChildVisitResult visit_cursor(CXCursor cursor, CXCursor parent, CXClientData context)
@@ -264,6 +267,7 @@ static enum CXChildVisitResult visit_cursor(CXCursor cursor, CXCursor parent, CX
     position start = locate(self, self->clang.getCursorLocation(cursor), false);
     enum CXCursorKind kind = cursor.kind;
     outer->runs_on_device |= kind == CXCursor_CUDADeviceAttr || kind == CXCursor_CUDAGlobalAttr;
+    outer->is_marked_for_host |= kind == CXCursor_CUDAHostAttr;
     if (!start.file) {
         return CXChildVisit_Continue;
     }
@@ -271,11 +275,12 @@ static enum CXChildVisitResult visit_cursor(CXCursor cursor, CXCursor parent, CX
     if (kind == CXCursor_DeclStmt || kind == CXCursor_EnumDecl || kind == CXCursor_LinkageSpec) {
         return CXChildVisit_Recurse; /* what these declare belongs to the scope around them */
     }
-    visit inner = {self, cursor, false};
+    visit inner = {.survey = self, .scope = cursor};
     self->clang.visitChildren(cursor, visit_cursor, &inner);
-    outer->runs_on_device |= inner.runs_on_device;
-    if (is_function(kind) && kind != CXCursor_LambdaExpr && !inner.runs_on_device) {
-        CW_PUSH(self->translator->arena, start.file->host_functions,
+    if (is_function(kind) && !(inner.runs_on_device && inner.is_marked_for_host)) {
+        cw_span_list *side =
+            inner.runs_on_device ? &start.file->device_functions : &start.file->host_functions;
+        CW_PUSH(self->translator->arena, *side,
                 (cw_span){start.offset, end_of(self, extent).offset, NULL});
     }
     return CXChildVisit_Continue;
@@ -290,7 +295,7 @@ static cw_status examine(void *context, cw_diagnostic *diagnostic)
     self->files = (cw_map){.arena = self->translator->arena};
     self->members.count = self->own_globals.count = 0;
     self->clang.getInclusions(self->unit, visit_file, self);
-    visit top = {self, self->clang.getTranslationUnitCursor(self->unit), false};
+    visit top = {.survey = self, .scope = self->clang.getTranslationUnitCursor(self->unit)};
     self->clang.visitChildren(top.scope, visit_cursor, &top);
     CW_EACH (name, self->own_globals) {
         CW_EACH (file, self->members) {

@@ -104,6 +104,21 @@ static cw_status add_support(cw_hip_translator *self, cw_diagnostic *diagnostic)
     return CW_OK;
 }
 
+static cw_status translate_file(cw_hip_translator *self, cw_source_file *file,
+                                cw_diagnostic *diagnostic)
+{
+    cw_file bytes;
+    CW_TRY(cw_read_into_arena(self->arena, file->path, &bytes, diagnostic));
+    if (strlen(bytes.data) != bytes.size) {
+        return cw_fail(diagnostic, CW_UNSUPPORTED, (cw_location){.file = file->path},
+                       "this is not text that a compiler reads; save it as UTF-8");
+    }
+    CW_TRY(file->text.data ? CW_OK : cw_survey(self, file, diagnostic));
+    cw_hip_output output = {file->path, file->name, cw_rewrite_for_hip(self, file)};
+    CW_PUSH(self->arena, self->result->files, output);
+    return CW_OK;
+}
+
 cw_status cw_translate_source_to_hip(cw_arena *arena, const cw_hip_request *request,
                                      cw_hip_result *result, cw_diagnostic *diagnostic)
 {
@@ -142,10 +157,7 @@ cw_status cw_translate_source_to_hip(cw_arena *arena, const cw_hip_request *requ
     }
     /* The list grows as includes are met. One that is switched off has not been parsed yet. */
     for (uint32_t i = 0; i < self.outputs.count; i++) {
-        cw_source_file *file = self.outputs.items[i];
-        CW_TRY(file->text.data ? CW_OK : cw_survey(&self, file, diagnostic));
-        CW_PUSH(arena, result->files,
-                (cw_hip_output){file->path, file->name, cw_rewrite_for_hip(&self, file)});
+        CW_TRY(translate_file(&self, self.outputs.items[i], diagnostic));
     }
     return add_support(&self, diagnostic);
 }

@@ -27,12 +27,13 @@ typedef CW_ARRAY(cw_span) cw_span_list;
 typedef struct {
     const char *path; /* as it is shown to the user */
     const char *real_path;
-    const char *name;          /* within the output; NULL if it is not translated */
-    cw_file text;              /* in the arena; its data is NULL until it has been parsed */
-    CW_ARRAY(cw_token) tokens; /* without comments */
-    bool *is_active;           /* by token: whether some compilation did not skip it */
-    cw_span_list own_names;    /* where each of CUDA's names means a thing of the user's */
-    cw_span_list host_functions;
+    const char *name;            /* within the output; NULL if it is not translated */
+    cw_file text;                /* in the arena; its data is NULL until it has been parsed */
+    CW_ARRAY(cw_token) tokens;   /* without comments */
+    bool *is_active;             /* by token: whether some compilation did not skip it */
+    cw_span_list own_names;      /* where each of CUDA's names means a thing of the user's */
+    cw_span_list host_functions; /* these two leave out those that are for both sides */
+    cw_span_list device_functions;
 } cw_source_file;
 
 typedef struct {

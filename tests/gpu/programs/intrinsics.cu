@@ -39,12 +39,19 @@ __device__ __noinline__ void record(Result *result, const char *name, uint64_t b
     result->values[threadIdx.x] = bits;
 }
 
-#define TRY(...) record(results++, #__VA_ARGS__, bits_of(__VA_ARGS__));
+#define TRY(...) record(results++, #__VA_ARGS__, bits_of(__VA_ARGS__))
 
 // The translator maps whole names, so the macros take those and paste nothing.
 #define EACH4(argument, a, b, c, d) \
-    TRY(a(argument)) TRY(b(argument)) TRY(c(argument)) TRY(d(argument))
-#define BOTH4(a, b, c, d) TRY(a(x, y)) TRY(b(x, y)) TRY(c(x, y)) TRY(d(x, y))
+    TRY(a(argument));               \
+    TRY(b(argument));               \
+    TRY(c(argument));               \
+    TRY(d(argument))
+#define BOTH4(a, b, c, d) \
+    TRY(a(x, y));         \
+    TRY(b(x, y));         \
+    TRY(c(x, y));         \
+    TRY(d(x, y))
 
 __constant__ float floats[THREADS];
 __constant__ unsigned words[THREADS];
@@ -52,26 +59,27 @@ __constant__ unsigned words[THREADS];
 __global__ void integers(Result *results)
 {
     unsigned x = words[threadIdx.x], y = words[threadIdx.x * 7 % THREADS];
-    TRY(__dp4a(int(x), int(y), 5))
-    TRY(__dp4a(x, y, 5u))
-    TRY(__dp2a_lo(int(x), int(y), 5))
-    TRY(__dp2a_hi(x, y, 5u))
-    TRY(__dp4a(make_char4(x, 2, -3, y), make_char4(y, -7, x, 9), 1))
-    TRY(min(int(x), y))
-    TRY(max(x, int(y)))
-    TRY(umin(x, y))
-    TRY(llmax(int(x), y))
-    EACH4(x, __vneg2, __vneg4, __vnegss2, __vnegss4)
-        EACH4(x, __vabs2, __vabs4, __vabsss2, __vabsss4) BOTH4(__vadd2, __vadd4, __vsub2, __vsub4)
-            BOTH4(__vaddss2, __vaddss4, __vsubss2, __vsubss4)
-                BOTH4(__vaddus2, __vaddus4, __vsubus2, __vsubus4)
-                    BOTH4(__vavgs2, __vavgs4, __vavgu2, __vavgu4)
-                        BOTH4(__vabsdiffs2, __vabsdiffs4, __vabsdiffu2, __vabsdiffu4)
-                            BOTH4(__vsads2, __vsads4, __vsadu2, __vsadu4)
-                                BOTH4(__vmins2, __vminu4, __vmaxu2, __vmaxs4)
-                                    BOTH4(__vhaddu2, __vhaddu4, __vcmpeq4, __vsetne2)
-                                        BOTH4(__vcmplts4, __vcmpleu2, __vcmpgtu4, __vcmpges2)
-                                            BOTH4(__vsetltu4, __vsetles2, __vsetgts4, __vsetgeu2)
+    TRY(__dp4a(int(x), int(y), 5));
+    TRY(__dp4a(x, y, 5u));
+    TRY(__dp2a_lo(int(x), int(y), 5));
+    TRY(__dp2a_hi(x, y, 5u));
+    TRY(__dp4a(make_char4(x, 2, -3, y), make_char4(y, -7, x, 9), 1));
+    TRY(min(int(x), y));
+    TRY(max(x, int(y)));
+    TRY(umin(x, y));
+    TRY(llmax(int(x), y));
+    EACH4(x, __vneg2, __vneg4, __vnegss2, __vnegss4);
+    EACH4(x, __vabs2, __vabs4, __vabsss2, __vabsss4);
+    BOTH4(__vadd2, __vadd4, __vsub2, __vsub4);
+    BOTH4(__vaddss2, __vaddss4, __vsubss2, __vsubss4);
+    BOTH4(__vaddus2, __vaddus4, __vsubus2, __vsubus4);
+    BOTH4(__vavgs2, __vavgs4, __vavgu2, __vavgu4);
+    BOTH4(__vabsdiffs2, __vabsdiffs4, __vabsdiffu2, __vabsdiffu4);
+    BOTH4(__vsads2, __vsads4, __vsadu2, __vsadu4);
+    BOTH4(__vmins2, __vminu4, __vmaxu2, __vmaxs4);
+    BOTH4(__vhaddu2, __vhaddu4, __vcmpeq4, __vsetne2);
+    BOTH4(__vcmplts4, __vcmpleu2, __vcmpgtu4, __vcmpges2);
+    BOTH4(__vsetltu4, __vsetles2, __vsetgts4, __vsetgeu2);
 }
 
 __global__ void conversions(Result *results)
@@ -82,57 +90,59 @@ __global__ void conversions(Result *results)
     long long l = (long long)i << threadIdx.x % 31 | 1;
     __half h = __float2half(f);
     __nv_bfloat16 b = __float2bfloat16_rn(f);
-    EACH4(f, __float2int_rn, __float2uint_rz, __float2ll_rd, __float2ull_ru)
-    EACH4(d, __double2int_rd, __double2uint_ru, __double2ll_rn, __double2ull_rz)
-    EACH4(h, __half2int_rn, __half2short_rd, __half2ushort_ru, __half2ll_rz)
-    EACH4(b, __bfloat162int_ru, __bfloat162uint_rn, __bfloat162short_rz, __bfloat162ull_rd)
-    EACH4(f, __float2half_rz, __float2half_ru, __float2bfloat16_rd, __float2bfloat16_rz)
-    EACH4(i, __int2half_rn, __int2half_rd, __uint2bfloat16_ru, __int2bfloat16_rn)
-    EACH4(l, __ll2half_rz, __ll2bfloat16_rn, __ull2bfloat16_ru, __ll2bfloat16_rd)
-    TRY(__double2half(d))
-    TRY(__double2bfloat16(d))
-    TRY(__saturatef(f))
-    TRY(__fsqrt_rn(f))
-    TRY(__fadd_rn(__fmul_rn(f, 1.1f), -f))
+    EACH4(f, __float2int_rn, __float2uint_rz, __float2ll_rd, __float2ull_ru);
+    EACH4(d, __double2int_rd, __double2uint_ru, __double2ll_rn, __double2ull_rz);
+    EACH4(h, __half2int_rn, __half2short_rd, __half2ushort_ru, __half2ll_rz);
+    EACH4(b, __bfloat162int_ru, __bfloat162uint_rn, __bfloat162short_rz, __bfloat162ull_rd);
+    EACH4(f, __float2half_rz, __float2half_ru, __float2bfloat16_rd, __float2bfloat16_rz);
+    EACH4(i, __int2half_rn, __int2half_rd, __uint2bfloat16_ru, __int2bfloat16_rn);
+    EACH4(l, __ll2half_rz, __ll2bfloat16_rn, __ull2bfloat16_ru, __ll2bfloat16_rd);
+    TRY(__double2half(d));
+    TRY(__double2bfloat16(d));
+    TRY(__saturatef(f));
+    TRY(__fsqrt_rn(f));
+    TRY(__fadd_rn(__fmul_rn(f, 1.1f), -f));
 
-    TRY(__nv_fp8_e4m3(f).__x)
-    TRY(__nv_fp8_e5m2(f).__x)
-    TRY(__nv_fp8_e4m3(d).__x)
-    TRY(__nv_fp8_e4m3(h).__x)
-    TRY(__nv_fp8_e5m2(b).__x)
-    TRY(__nv_fp8_e4m3(i).__x) TRY(__nv_cvt_float_to_fp8(f, __NV_NOSAT, __NV_E4M3) & 0x7f)
-        TRY(__nv_cvt_float_to_fp8(f, __NV_NOSAT, __NV_E5M2) > 0x7c)
-            TRY(__nv_fp8x4_e5m2(make_float4(f, 1, -2, 300)).__x)
-                TRY(float2(__nv_fp8x2_e4m3(make_float2(0.3f, f))).y) for (int high = 0; high < 256;
-                                                                          high += THREADS)
-    {
+    TRY(__nv_fp8_e4m3(f).__x);
+    TRY(__nv_fp8_e5m2(f).__x);
+    TRY(__nv_fp8_e4m3(d).__x);
+    TRY(__nv_fp8_e4m3(h).__x);
+    TRY(__nv_fp8_e5m2(b).__x);
+    TRY(__nv_fp8_e4m3(i).__x);
+    TRY(__nv_cvt_float_to_fp8(f, __NV_NOSAT, __NV_E4M3) & 0x7f);
+    TRY(__nv_cvt_float_to_fp8(f, __NV_NOSAT, __NV_E5M2) > 0x7c);
+    TRY(__nv_fp8x4_e5m2(make_float4(f, 1, -2, 300)).__x);
+    TRY(float2(__nv_fp8x2_e4m3(make_float2(0.3f, f))).y);
+    for (int high = 0; high < 256; high += THREADS) {
         __nv_fp8_e4m3 small;
         small.__x = high + threadIdx.x;
-        TRY(float(small))
-        TRY(int(small))
-        TRY((unsigned char)small) TRY(__half(__nv_cvt_fp8_to_halfraw(small.__x, __NV_E5M2)))
+        TRY(float(small));
+        TRY(int(small));
+        TRY((unsigned char)small);
+        TRY(__half(__nv_cvt_fp8_to_halfraw(small.__x, __NV_E5M2)));
     }
 }
 
 template <class T, class Pair> __global__ void halves(Result *results)
 {
     T x = floats[threadIdx.x], y = floats[(threadIdx.x * 5 + 1) % THREADS];
-    BOTH4(__hadd_rn, __hsub_rn, __hmul_rn, __hne)
-    BOTH4(__hmin, __hmax, __hmin_nan, __hmax_nan)
-    TRY(__hmax2(Pair(x, y), Pair(y, y)).x)
-    TRY(__hge2_mask(Pair(x, y), Pair(y, x)))
-    TRY(__hfma_relu(x, T(2.0f), T(-1.0f))) using limits = cuda::std::numeric_limits<T>;
-    TRY(limits::max())
-    TRY(limits::lowest())
-    TRY(limits::min())
-    TRY(limits::epsilon())
+    BOTH4(__hadd_rn, __hsub_rn, __hmul_rn, __hne);
+    BOTH4(__hmin, __hmax, __hmin_nan, __hmax_nan);
+    TRY(__hmax2(Pair(x, y), Pair(y, y)).x);
+    TRY(__hge2_mask(Pair(x, y), Pair(y, x)));
+    TRY(__hfma_relu(x, T(2.0f), T(-1.0f)));
+    using limits = cuda::std::numeric_limits<T>;
+    TRY(limits::max());
+    TRY(limits::lowest());
+    TRY(limits::min());
+    TRY(limits::epsilon());
 
     __shared__ T sums[2];
     sums[threadIdx.x % 2] = 0.0f;
     __syncthreads();
     atomicAdd(&sums[threadIdx.x % 2], T(float(threadIdx.x % 4)));
     __syncthreads();
-    TRY(sums[threadIdx.x % 2])
+    TRY(sums[threadIdx.x % 2]);
 }
 
 void print(void (*kernel)(Result *))

@@ -21,7 +21,7 @@ hipError_t hipMalloc(void **ptr, size_t size)
 
 hipError_t hipMallocManaged(void **dev_ptr, size_t size, unsigned flags)
 {
-    REQUIRE(flags == hipMemAttachGlobal);
+    REQUIRE(flags == hipMemAttachGlobal && size % 4096 == 0);
     return give(dev_ptr, MANAGED, size);
 }
 

@@ -2,8 +2,8 @@
 
 usage: retarget.py LLVM_FOLDER ARCHITECTURE STAND_IN OUTPUT
 
-The object must hold its LLVM IR. That is optimised as for the GPU, and then loses its address spaces.
-AMD's intrinsics become calls to the stand-in.
+The object must hold its LLVM IR. That is optimised as for the GPU, and then loses its address
+spaces. AMD's intrinsics become calls to the stand-in.
 """
 
 import re
@@ -147,12 +147,13 @@ def describe_kernel(metadata: str, text: str) -> str:
         len(arguments),
         *(number for argument in arguments for number in argument),
     ]
+    table = ", ".join(f"i32 {number}" for number in numbers)
     words = f"[{len(numbers)} x i32]"
     body = "\n".join([*steps, f'call void @"{name}"({", ".join(values)})', "ret void"])
     return (
         f'define internal void @"{name}.run"(ptr %all) {{\n{body}\n}}\n'
-        f'@"{name}.kernel" = global {{ptr, ptr, ptr, {words}}} {{ptr @"{name}.run", ptr @__start_shared, '
-        f"ptr @__stop_shared, {words} [{', '.join(f'i32 {number}' for number in numbers)}]}}\n"
+        f'@"{name}.kernel" = global {{ptr, ptr, ptr, {words}}} {{ptr @"{name}.run", '
+        f"ptr @__start_shared, ptr @__stop_shared, {words} [{table}]}}\n"
     )
 
 

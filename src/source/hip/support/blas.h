@@ -11,3 +11,5 @@
 #endif
 
 #include <hipblas/hipblas.h>
+
+#define CW_HAS_BLAS

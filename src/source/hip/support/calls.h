@@ -12,9 +12,14 @@ inline hipError_t hipEventCreate(hipEvent_t *event, unsigned flags)
     return hipEventCreateWithFlags(event, flags);
 }
 
+// HIP has none of the options that this holds in CUDA.
+struct cw_ctxCreateParams {
+};
+
 // It is a template so that HIP's warning about contexts reaches only the programs that use them.
 template <class Context>
-hipError_t hipCtxCreate(Context *context, decltype(nullptr), unsigned flags, hipDevice_t device)
+hipError_t hipCtxCreate(Context *context, const cw_ctxCreateParams *, unsigned flags,
+                        hipDevice_t device)
 {
     return hipCtxCreate(context, flags, device);
 }

@@ -5,6 +5,8 @@
 
 #include <hip/hip_fp16.h>
 
+#define CW_HAS_FP16
+
 #if defined(__HIPCC__)
 #include "halves.h"
 

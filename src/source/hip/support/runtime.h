@@ -21,6 +21,7 @@
 #define CW_CUDA_VERSION 13000
 
 #define CW_CALLBACK
+#define CW_HAS_RUNTIME_API
 
 #if defined(__cplusplus)
 #include "calls.h"
