@@ -43,6 +43,7 @@ struct Pool {
     int warpSize;
 };
 void Pool::cudaMemset(int x) { warpSize = x; }
+auto get(Pool *(*find)()) -> «cudaError_t|hipError_t» { return {find()->warpSize}; }
 
 template <class T> __global__ void kernel(T *out, Pool *pool)
 {

@@ -79,6 +79,14 @@ def test_a_folder_is_built_once_and_a_failure_stops_only_its_file(tmp_path):
     assert not (out / "d.gfx90a.hsaco").exists()
 
 
+def test_modules_that_share_names_lose_nothing(tmp_path):
+    kernel = 'static __global__ void own(int *p) { *p = 1; }\nvoid NAME() { own<<<1, 1>>>(0); }\n'
+    objects = [support.run_nvcc(kernel, f"-DNAME={name}", "-c", suffix=".o") for name in "ab"]
+    program = support.build_cuda("int main() {}", *objects)
+    translate("hsaco", program, "-o", tmp_path / "a.hsaco")
+    assert sorted(kernels_of_object(tmp_path / "a.hsaco", "gfx90a")) == ["_Z3ownPi", "_Z3ownPi.2"]
+
+
 def test_fast_math_is_off_by_default(tmp_path):
     ptx = support.run_nvcc(DIVIDE, "-DDIVISOR=1", "-ptx", suffix=".ptx")
     for flags in ([], ["--fast-math"]):

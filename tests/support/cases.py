@@ -1,7 +1,7 @@
 """The self-checking programs of tests/execution, and their cases."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ CASE = re.compile(r"^(?:CASE|FORMS|SAME_AS_HOST)\((\w+)\)$", re.MULTILINE)
 TIME_LIMIT = 120
 
 # The source, a name for the variant, and its nvcc flags.
-BUILDS: list[tuple[Path, str, list[object]]] = [
+BUILDS: list[tuple[Path, str, Sequence[object]]] = [
     *((source, "", []) for source in sorted(FOLDER.glob("instructions/*.cu"))),
     *((source, "", []) for source in sorted(FOLDER.glob("programs/*.cu"))),
     *(

@@ -1,6 +1,7 @@
 /* The device's table, and the way from a launch to its code and strategy. */
 #include "devices/cpu/cpu.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -139,6 +140,7 @@ static cw_status launch_kernel(cw_device_kernel *kernel, const cw_launch *launch
 static cw_status launch_fused(cw_device_kernel *const *kernels, const cw_launch *launches,
                               uint32_t count, uint32_t *culprit, cw_diagnostic *diagnostic)
 {
+    assert(count >= 1 && count <= CW_MAX_FUSED);
     cw_cpu_grid grids[CW_MAX_FUSED];
     cw_diagnostic diagnostics[CW_MAX_FUSED];
     for (uint32_t i = 0; i < count; i++) {

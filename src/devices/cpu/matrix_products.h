@@ -54,7 +54,7 @@ INLINE void widen(row *out, const char *elements, size_t index, cw_matrix_elemen
     }
     default: {
         word_row nibbles = ((word_row){0} + ((const int32_t *)elements)[index]) << shifts >> 28;
-        *out = __builtin_convertvector(element == CW_ELEMENT_U4 ? nibbles & 0xf : nibbles, row);
+        *out = __builtin_convertvector(nibbles & (element == CW_ELEMENT_U4 ? 0xf : -1), row);
     }
     }
 }
@@ -89,10 +89,10 @@ INLINE void read_sums(row *sums, const char *c, cw_matrix_element element, size_
         if (element == CW_ELEMENT_F16) {
             widen(&sums[i], c, (tile * ROWS) + i, element);
         } else {
-            sums[i] =
-                element == CW_ELEMENT_S32
-                    ? (row){0}
-                    : __builtin_shufflevector(halves[i], halves[ROWS + i], 0, 4, 1, 5, 2, 6, 3, 7);
+            sums[i] = element == CW_ELEMENT_S32
+                          ? (row){0}
+                          : (row)__builtin_shufflevector(halves[i], halves[ROWS + i], 0, 4, 1, 5, 2,
+                                                         6, 3, 7);
         }
     }
 }
@@ -131,7 +131,7 @@ INLINE void add_integer_sums(char *d, const char *c, cw_matrix_job job)
         word_row before = ((const word_row *)c)[i];
         word_row after = (word_row)((unsigned_row)before + (unsigned_row)terms);
         word_row overflows =
-            job.saturates ? ((after ^ before) & (after ^ terms)) >> 31 : (word_row){0};
+            (((after ^ before) & (after ^ terms)) >> 31) & (job.saturates ? -1 : 0);
         ((word_row *)d)[i] = (after & ~overflows) | (((before >> 31) ^ INT32_MAX) & overflows);
     }
 }

@@ -85,7 +85,8 @@ static void review_doubts(const cw_cpu_profiles *profiles, cw_cpu_findings *find
 {
     if (findings->doubts & CW_FIX_ARGUMENTS) {
         cw_cpu_keep_equal_words(&findings->best.arguments, launch);
-        findings->doubts &= findings->best.arguments.mask ? UINT32_MAX : ~CW_FIX_ARGUMENTS;
+        findings->doubts &=
+            findings->best.arguments.mask ? UINT32_MAX : ~(uint32_t)CW_FIX_ARGUMENTS;
     }
     if (profiles->code_trials >= MOST_CODE_TRIALS) {
         findings->doubts &= CW_FREE_CHANGES;

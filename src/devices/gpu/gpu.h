@@ -15,7 +15,7 @@ typedef struct cw_gpu_queue {
 enum { CW_GPU_REPORT_SIZE = 256 };
 
 /* The first of these sets the vendor for the rest. The attributes are in its numbering. */
-cw_status cw_gpu_adopt(const cw_vendor *vendor, int processor_count_attribute,
+cw_status cw_gpu_adopt(const cw_vendor *chosen, int processor_count_attribute,
                        int shared_size_attribute, cw_diagnostic *diagnostic);
 cw_status cw_gpu_check(int result, const char *action, cw_diagnostic *diagnostic);
 

@@ -27,8 +27,10 @@ static void remove_edge(const cw_node_state *from, cw_node_state *to)
 
 static cw_error add_edge(cw_dependencies from, size_t index, cw_node_state *to)
 {
-    cw_edge edge = {cw_node_find(from.nodes[index]),
-                    from.data ? from.data[index] : (cw_edge_data){0}};
+    cw_edge edge = {.from = cw_node_find(from.nodes[index])};
+    if (from.data) {
+        edge.data = from.data[index];
+    }
     if (edge.from == to || find_edge(edge.from, to)) {
         return CW_ERROR_INVALID_VALUE;
     }

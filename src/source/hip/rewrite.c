@@ -111,7 +111,9 @@ static bool is_macro_parameter(const rewriter *self, uint32_t index, const char 
 static bool is_users(const rewriter *self, uint32_t index, const char *name)
 {
     const cw_hip_translator *translator = self->translator;
-    if (is(self, index - 1, ".") || (is(self, index - 1, "->") && !is(self, index - 2, ")")) ||
+    const cw_hip_name *known = cw_find_hip_name(translator, name);
+    bool is_result_type = known && known->is_type && is(self, index - 2, ")");
+    if (is(self, index - 1, ".") || (is(self, index - 1, "->") && !is_result_type) ||
         is(self, index - 1, "##") || is_listed(&translator->own_functions, name) ||
         is_macro_parameter(self, index, name)) {
         return true;
@@ -126,12 +128,13 @@ static bool is_users(const rewriter *self, uint32_t index, const char *name)
     return lies_in(&self->file->own_names, token_at(self, index)->offset, name);
 }
 
-/* Whether it is a whole argument of a macro that may paste it into a name, such as a kernel's. */
+/* Whether it is an argument of a macro that may paste it into a name, such as a kernel's. */
 static bool may_be_pasted(const rewriter *self, uint32_t index)
 {
-    for (uint32_t depth = 0; index-- > 0 && !is(self, index, ";") && !is(self, index, "{");) {
-        depth += is(self, index, ")");
-        if (is(self, index, "(") && depth-- == 0) {
+    int depth = 0;
+    for (; index > 0 && !is(self, index, ";") && !is(self, index, "{"); index--) {
+        depth += is(self, index, ")") - is(self, index, "(");
+        if (depth < 0) {
             return is_name(self, index - 1) &&
                    is_listed(&self->translator->pasting_macros, spelling(self, index - 1));
         }

@@ -114,10 +114,10 @@ const char *cw_support_include(cw_arena *arena, const cw_source_file *from, cons
 /* survey.c */
 
 /* Parses the file, and notes what it learns of each of the user's files that it includes. */
-cw_status cw_survey(cw_hip_translator *self, cw_source_file *file, cw_diagnostic *diagnostic);
+cw_status cw_survey(cw_hip_translator *translator, cw_source_file *file, cw_diagnostic *diagnostic);
 
 /* rewrite.c */
 
-cw_text cw_rewrite_for_hip(cw_hip_translator *self, const cw_source_file *file);
+cw_text cw_rewrite_for_hip(cw_hip_translator *translator, const cw_source_file *file);
 
 #endif

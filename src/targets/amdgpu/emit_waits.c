@@ -23,7 +23,7 @@ static request request_of(cw_amd_emitter *self, const cw_instruction *wait)
     request result = no_request(self);
     cw_llvm_value *barrier_order[] = {&result.detail, &result.members, &result.value};
     cw_llvm_value *warp_order[] = {&result.members, &result.value, &result.detail};
-    for (uint32_t i = 0; i < wait->sources.count; i++) {
+    for (uint32_t i = 0; i < CW_MIN(wait->sources.count, CW_COUNT_OF(warp_order)); i++) {
         *(cw_is_barrier(wait->op) ? barrier_order : warp_order)[i] = cw_amd_source(self, wait, i);
     }
     if (wait->op == CW_OP_WARP_REDUCE) {

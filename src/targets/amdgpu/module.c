@@ -37,7 +37,8 @@ const char *cw_amd_new_symbol(cw_amdgpu_module *module, const char *name, const 
     cw_text_format(&text, "%s", suffix);
     void **slot = cw_map_slot(&module->names, text.data, text.length);
     uint32_t *uses = *slot = *slot ? *slot : CW_NEW(module->names.arena, uint32_t);
-    cw_text_format(&text, ++*uses > 1 ? ".%u\"" : "\"", *uses);
+    ++*uses;
+    cw_text_format(&text, *uses > 1 ? ".%u\"" : "\"", *uses);
     return text.data;
 }
 

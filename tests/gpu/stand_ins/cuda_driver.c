@@ -181,16 +181,16 @@ CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount, CUstr
     return CUDA_SUCCESS;
 }
 
-#define FILL(name, type)                                                                      \
-    CUresult name(CUdeviceptr target, type value, size_t count, CUstream stream) /* NOLINT */ \
-    {                                                                                         \
-        IN_CONTEXT(stream);                                                                   \
-        submit_fill(POINTER(target), value, sizeof value, count);                             \
-        return CUDA_SUCCESS;                                                                  \
+#define FILL(name, type, value)                                                  \
+    CUresult name(CUdeviceptr dstDevice, type value, size_t N, CUstream hStream) \
+    {                                                                            \
+        IN_CONTEXT(hStream);                                                     \
+        submit_fill(POINTER(dstDevice), value, sizeof value, N);                 \
+        return CUDA_SUCCESS;                                                     \
     }
-FILL(cuMemsetD8Async, unsigned char)
-FILL(cuMemsetD16Async, unsigned short)
-FILL(cuMemsetD32Async, unsigned)
+FILL(cuMemsetD8Async, unsigned char, uc)
+FILL(cuMemsetD16Async, unsigned short, us)
+FILL(cuMemsetD32Async, unsigned, ui)
 
 /* Modules. What a linker completes is the linker itself, and nothing is ever freed. */
 

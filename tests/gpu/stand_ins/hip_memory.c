@@ -86,14 +86,13 @@ hipError_t hipMemset(void *dst, int value, size_t sizeBytes)
     return hipSuccess;
 }
 
-#define FILL(name, type)                                             \
-    hipError_t name(hipDeviceptr_t target, type value, size_t count, \
-                    hipStream_t stream) /* NOLINT */                 \
-    {                                                                \
-        REQUIRE(stream);                                             \
-        submit_fill(target, value, sizeof value, count);             \
-        return hipSuccess;                                           \
+#define FILL(name, type, target)                                                         \
+    hipError_t name(hipDeviceptr_t target, type value, size_t count, hipStream_t stream) \
+    {                                                                                    \
+        REQUIRE(stream);                                                                 \
+        submit_fill(target, value, sizeof value, count);                                 \
+        return hipSuccess;                                                               \
     }
-FILL(hipMemsetD8Async, unsigned char)
-FILL(hipMemsetD16Async, unsigned short)
-FILL(hipMemsetD32Async, int)
+FILL(hipMemsetD8Async, unsigned char, dest)
+FILL(hipMemsetD16Async, unsigned short, dest)
+FILL(hipMemsetD32Async, int, dst)
