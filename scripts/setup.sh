@@ -133,19 +133,19 @@ need_candle() {
     once candle-kernels "$sha256" install_crate candle-kernels "$version" "$sha256"
 }
 
-# install_conda_package PREFIX SPECIFICATION
+# install_conda_package PREFIX SPECIFICATION...
 install_conda_package() {
-    say "installing $2 from conda-forge into $1"
+    say "installing ${*:2} from conda-forge into $1"
     rm -rf "$1"
     local client
     for client in micromamba mamba conda; do
         if command -v "$client" >/dev/null; then
-            "$client" create --quiet --yes --prefix "$1" --override-channels -c conda-forge "$2"
+            "$client" create --quiet --yes --prefix "$1" --override-channels -c conda-forge "${@:2}"
             return
         fi
     done
     need_python conda
-    "$venv/bin/python" scripts/conda_install.py "$1" "$2"
+    "$venv/bin/python" scripts/conda_install.py "$@"
 }
 
 need_nvcc_12() {

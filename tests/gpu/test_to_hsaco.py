@@ -80,7 +80,7 @@ def test_a_folder_is_built_once_and_a_failure_stops_only_its_file(tmp_path):
 
 
 def test_modules_that_share_names_lose_nothing(tmp_path):
-    kernel = 'static __global__ void own(int *p) { *p = 1; }\nvoid NAME() { own<<<1, 1>>>(0); }\n'
+    kernel = "static __global__ void own(int *p) { *p = 1; }\nvoid NAME() { own<<<1, 1>>>(0); }\n"
     objects = [support.run_nvcc(kernel, f"-DNAME={name}", "-c", suffix=".o") for name in "ab"]
     program = support.build_cuda("int main() {}", *objects)
     translate("hsaco", program, "-o", tmp_path / "a.hsaco")

@@ -45,6 +45,15 @@ inline hipError_t hipMemAdvise(const void *address, size_t size, hipMemoryAdvise
     return hipMemAdvise(address, size, advice, cw_device_at(location));
 }
 
+// HIP takes only whole pages.
+template <class T>
+hipError_t cw_mallocManaged(T **address, size_t size, unsigned flags = hipMemAttachGlobal)
+{
+    size_t rounded = (size + 4095) / 4096 * 4096;
+    return rounded < size ? hipErrorOutOfMemory
+                          : hipMallocManaged((void **)address, rounded, flags);
+}
+
 template <class T> hipError_t hipHostGetDevicePointer(T **address, void *host, unsigned flags)
 {
     return hipHostGetDevicePointer((void **)address, host, flags);
