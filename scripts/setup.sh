@@ -57,6 +57,7 @@ need_packages() {
 need_toolchain() {
     need_packages clang-19 libclang-19-dev lld-19 llvm-19-dev g++ cmake ninja-build pkgconf \
         libzstd-dev liblz4-dev libxxhash-dev libcjson-dev
+    need_webgpu
 }
 
 create_venv() {
@@ -204,4 +205,29 @@ install_hip() {
 
 need_hip() {
     once hip 6.4 install_hip 6.4
+}
+
+need_webgpu() {
+    local packages=(wgpu-native=27.0.4.0 webgpu-headers=0.0.0.2024.11.12.bac5208)
+    once webgpu "${packages[*]}" install_conda_package "$deps/webgpu" "${packages[@]}"
+}
+
+# Debian 12's own lavapipe ends a loop after 65,535 turns, and says nothing.
+need_lavapipe() {
+    need_packages libvulkan1
+    once lavapipe 26.2.3 install_conda_package "$deps/lavapipe" mesa-lavapipe=26.2.3
+}
+
+install_node_packages() {
+    say "installing the packages of $1 into .deps/node"
+    rm -rf "$deps/node"
+    mkdir "$deps/node"
+    echo '{}' >"$deps/node/package.json"
+    xargs npm install --prefix "$deps/node" --silent --ignore-scripts --no-audit --no-fund <"$1"
+}
+
+need_node() {
+    command -v npm >/dev/null || need_packages nodejs npm
+    local list=scripts/requirements/node.txt
+    once node "$(cksum <"$list")" install_node_packages "$list"
 }

@@ -5,6 +5,7 @@ target_link_libraries(cw_host PUBLIC cw_base)
 add_subdirectory(vm)
 add_subdirectory(cpu)
 add_subdirectory(gpu)
+add_subdirectory(webgpu)
 
 add_library(cw_devices STATIC device.c)
-target_link_libraries(cw_devices PUBLIC cw_cpu cw_vm cw_gpu)
+target_link_libraries(cw_devices PUBLIC cw_cpu cw_vm cw_gpu cw_webgpu)

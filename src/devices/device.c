@@ -5,7 +5,7 @@
 
 /* The first is the default. */
 static const cw_device *const devices[] = {
-    &cw_cpu_device, &cw_vm_device, &cw_hip_device, &cw_cuda_device, NULL,
+    &cw_cpu_device, &cw_vm_device, &cw_webgpu_device, &cw_hip_device, &cw_cuda_device, NULL,
 };
 
 cw_status cw_find_device(const char *name, const cw_device **device, cw_diagnostic *diagnostic)

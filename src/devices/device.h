@@ -129,6 +129,7 @@ typedef struct {
 
 extern const cw_device cw_cpu_device;
 extern const cw_device cw_vm_device;
+extern const cw_device cw_webgpu_device;
 extern const cw_device cw_hip_device;
 extern const cw_device cw_cuda_device;
 

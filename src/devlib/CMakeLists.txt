@@ -8,7 +8,9 @@ add_custom_command(
   VERBATIM)
 
 cw_library(cw_devlib)
-set_source_files_properties(embed.c PROPERTIES OBJECT_DEPENDS ${ptx}
-                            COMPILE_DEFINITIONS CW_DEVLIB_FILE="${ptx}")
+file(GLOB wgsl CONFIGURE_DEPENDS wgsl/*.wgsl)
+set_source_files_properties(
+  embed.c PROPERTIES OBJECT_DEPENDS "${ptx};${wgsl}" COMPILE_DEFINITIONS
+  "CW_DEVLIB_FILE=\"${ptx}\";CW_WGSL_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/wgsl\"")
 
 add_subdirectory(amdgpu)

@@ -4,5 +4,7 @@
 
 /* Its PTX, which ends with a NUL. */
 extern const char cw_devlib_ptx[];
+/* The files of wgsl/, each with a blank line after it, and then a NUL. */
+extern const char cw_devlib_wgsl[];
 
 #endif

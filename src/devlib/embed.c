@@ -1,9 +1,11 @@
 #include "devlib/devlib.h"
 
-__asm__(".pushsection .rodata\n"
-        ".global cw_devlib_ptx\n"
-        ".hidden cw_devlib_ptx\n"
-        "cw_devlib_ptx:\n"
-        ".incbin \"" CW_DEVLIB_FILE "\"\n"
-        ".byte 0\n"
-        ".popsection\n");
+#define BEGIN(name) ".pushsection .rodata\n.global " #name "\n.hidden " #name "\n" #name ":\n"
+#define END ".byte 0\n.popsection\n"
+#define WGSL(stem) ".incbin \"" CW_WGSL_FOLDER "/" stem ".wgsl\"\n.byte 10\n"
+
+__asm__(BEGIN(cw_devlib_ptx) ".incbin \"" CW_DEVLIB_FILE "\"\n" END);
+
+__asm__(BEGIN(cw_devlib_wgsl) WGSL("basics") WGSL("longs") WGSL("reals") WGSL("singles")
+            WGSL("doubles") WGSL("floats") WGSL("memory") WGSL("services") WGSL("warps")
+                WGSL("meetings") END);

@@ -63,6 +63,11 @@ typedef struct {
 
 typedef CW_ARRAY(cw_variable) cw_variable_list;
 
+static inline bool cw_is_module_variable(const cw_variable *variable)
+{
+    return variable->space == CW_SPACE_GLOBAL || variable->space == CW_SPACE_CONSTANT;
+}
+
 struct cw_function {
     uint32_t id; /* its index in the program's list */
     const char *name;
@@ -128,6 +133,11 @@ cw_value_list cw_find_instructions(cw_arena *arena, const cw_function *function,
 
 /* The first request for that service in any function, or NULL. */
 const cw_instruction *cw_find_service(const cw_program *program, cw_service service);
+
+static inline bool cw_uses_heap(const cw_program *program)
+{
+    return cw_find_service(program, CW_SERVICE_MALLOC) || cw_find_service(program, CW_SERVICE_FREE);
+}
 
 /* Whether it is a load, store or atomic operation. Its first source is then the address. */
 static inline bool cw_is_access(const cw_instruction *instruction)

@@ -109,26 +109,25 @@ static cw_value *expand_permute(cw_builder *builder, const cw_instruction *permu
 }
 
 /* Returns NULL if the instruction can stay. */
-static cw_value *expand(cw_instruction *instruction)
+static cw_value *expand(cw_instruction *instruction, unsigned kept)
 {
     cw_builder builder = cw_builder_before(instruction);
     switch (instruction->op) {
     case CW_OP_PERMUTE_BYTES: return expand_permute(&builder, instruction);
-    case CW_OP_DOT4: return expand_dot4(&builder, instruction);
+    case CW_OP_DOT4: return kept & CW_KEEP_DOT4 ? NULL : expand_dot4(&builder, instruction);
     case CW_OP_FROUND: return NULL;
     default:
-        return instruction->attributes.rounding == CW_ROUND_NEAREST
+        return (kept & CW_KEEP_ROUNDING) || instruction->attributes.rounding == CW_ROUND_NEAREST
                    ? NULL
                    : cw_expand_rounding(&builder, instruction);
     }
 }
 
-void cw_expand_operations(cw_function *function, bool keeps_dot4)
+void cw_expand_operations(cw_function *function, unsigned kept)
 {
     CW_EACH (block, function->blocks) {
         CW_EACH_INSTRUCTION (instruction, *block) {
-            cw_value *expansion =
-                keeps_dot4 && instruction->op == CW_OP_DOT4 ? NULL : expand(instruction);
+            cw_value *expansion = expand(instruction, kept);
             if (expansion) {
                 cw_replace(instruction, expansion);
             }

@@ -4,11 +4,16 @@
 
 #include "ir/program.h"
 
+enum { CW_KEEP_DOT4 = 1, CW_KEEP_ROUNDING = 2 };
+
 /*
- * Removes permute_bytes, dot4 unless it is kept, and every rounding mode but nearest from all
- * operations but fround. The function is in SSA form, and its blocks stay as they are. Constant
+ * Removes permute_bytes, and unless they are kept, dot4 and every rounding mode but nearest from
+ * all operations but fround. The function is in SSA form, and its blocks stay as they are. Constant
  * sources give shorter code, so fold constants first.
  */
-void cw_expand_operations(cw_function *function, bool keeps_dot4);
+void cw_expand_operations(cw_function *function, unsigned kept);
+
+/* Replaces an `atomic` with a loop around a swap. The caller applies the replacement. */
+void cw_expand_atomic(cw_instruction *atomic);
 
 #endif

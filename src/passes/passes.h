@@ -8,6 +8,7 @@
 #include "passes/expand.h"
 #include "passes/footprint.h"
 #include "passes/loops.h"
+#include "passes/progress.h"
 
 /*
  * Folds constants and branches, applies algebraic rules, merges equal values, and gives generic

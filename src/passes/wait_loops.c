@@ -35,6 +35,31 @@ typedef struct {
     bool *used;               /* by value id */
 } finder;
 
+static const cw_value *without_bitcasts(const cw_value *value)
+{
+    return value->op == CW_OP_BITCAST ? without_bitcasts(cw_source(value, 0)) : value;
+}
+
+/*
+ * Whether the loop turns only when a swap has failed, and then expects what that swap saw. Each
+ * turn means that another thread has got on, so there is no waiting.
+ */
+static bool only_retries(const cw_loop *loop)
+{
+    const cw_block *block = loop->latch->predecessors.items[0];
+    const cw_value *test = block->last->op == CW_OP_BRANCH ? cw_source(block->last, 0) : NULL;
+    if (!test || loop->latch->predecessors.count != 1 ||
+        test->op != (block->successors.items[0] == loop->latch ? CW_OP_NE : CW_OP_EQ)) {
+        return false;
+    }
+    uint32_t side = cw_source(test, 1)->op == CW_OP_COMPARE_SWAP;
+    const cw_value *swap = cw_source(test, side);
+    const cw_value *phi = without_bitcasts(cw_source(test, 1 - side));
+    return swap->op == CW_OP_COMPARE_SWAP && without_bitcasts(cw_source(swap, 1)) == phi &&
+           phi->op == CW_OP_PHI && phi->block == loop->header &&
+           without_bitcasts(cw_source(phi, cw_predecessor_index(phi->block, loop->latch))) == swap;
+}
+
 static bool is_wait_loop(finder *self, const cw_loop *loop)
 {
     cw_value_list work = {0};
@@ -84,7 +109,7 @@ void cw_mark_wait_loops(cw_function *function, const cw_loop_forest *forest)
     }
     cw_value_list hints = cw_find_instructions(scratch, function, CW_OP_PAUSE);
     CW_EACH (loop, forest->loops) {
-        if (is_wait_loop(&self, *loop)) {
+        if (!only_retries(*loop) && is_wait_loop(&self, *loop)) {
             cw_builder builder = cw_builder_before((*loop)->latch->last);
             cw_leaf(&builder, CW_OP_PAUSE, CW_VOID, CW_PAUSE_WAIT);
         }

@@ -1,3 +1,4 @@
 add_subdirectory(llvm)
 add_subdirectory(simd)
 add_subdirectory(amdgpu)
+add_subdirectory(wgsl)

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "devices/cpu/cpu.h"
 #include "devices/host.h"
+#include "devices/webgpu/webgpu.h"
 #include "fuzz/random.h"
 #include "fuzz/trial.h"
 
@@ -216,6 +217,15 @@ static cw_status launch_on_cpu(cw_device_kernel *kernel, const cw_launch *launch
     return cw_cpu_launch_with(kernel, &changed, &strategy, diagnostic);
 }
 
+/* WGSL's own floats are too loose for a comparison of bits. */
+static cw_status launch_on_webgpu(cw_device_kernel *kernel, const cw_launch *launch,
+                                  cw_diagnostic *diagnostic)
+{
+    uint32_t seed = ((const cw_fuzz_parameters *)launch->parameters)->seed;
+    cw_webgpu_strategy strategy = {.exact_floats = true, .separate_buffers = seed % 2};
+    return cw_webgpu_launch_with(kernel, launch, strategy, diagnostic);
+}
+
 static bool find_device(const char *name, const cw_device **device)
 {
     static const struct {
@@ -237,6 +247,12 @@ static bool find_device(const char *name, const cw_device **device)
             *device = &forced;
             return true;
         }
+    }
+    if (strcmp(name, "webgpu") == 0) {
+        forced = cw_webgpu_device;
+        forced.launch = launch_on_webgpu;
+        *device = &forced;
+        return true;
     }
     if (strcmp(name, "vm-descending") == 0) {
         *device = cw_fuzz_descending_vm();

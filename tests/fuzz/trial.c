@@ -121,17 +121,31 @@ static cw_status launch_on(trial *self, const cw_device *device, uint64_t addres
     return status;
 }
 
+static cw_status run_on_gpu(trial *self, const cw_device *device, char *memory)
+{
+    uint64_t address;
+    CW_TRY(device->gpu->open(&self->diagnostic));
+    CW_TRY(device->gpu->allocate(CW_PLACE_DEVICE, memory_size(self), &address, &self->diagnostic));
+    cw_transfer copy = cw_plain_copy(address, (uintptr_t)memory, memory_size(self));
+    CW_TRY(device->gpu->transfer(&copy, &self->diagnostic));
+    CW_TRY(launch_on(self, device, address));
+    copy = cw_plain_copy((uintptr_t)memory, address, memory_size(self));
+    return device->gpu->transfer(&copy, &self->diagnostic);
+}
+
 /* Returns the memory afterwards, which lasts as long as the process, or NULL. */
 static const uint32_t *run_on(trial *self, const cw_device *device)
 {
     uint64_t address;
-    if (device->allocate(memory_size(self), &address, &self->diagnostic) != CW_OK) {
+    if (cw_vm_device.allocate(memory_size(self), &address, &self->diagnostic) != CW_OK) {
         return NULL;
     }
     char *memory = (char *)(uintptr_t)address;
     memcpy(memory, input_words(), CW_FUZZ_INPUT_SIZE);
     memset(memory + CW_FUZZ_INPUT_SIZE, CW_FUZZ_OUTPUT_FILL, self->output_size);
-    return launch_on(self, device, address) == CW_OK ? (const uint32_t *)memory : NULL;
+    cw_status status =
+        device->gpu ? run_on_gpu(self, device, memory) : launch_on(self, device, address);
+    return status == CW_OK ? (const uint32_t *)memory : NULL;
 }
 
 static void list_differences(trial *self, const uint32_t *expected, const uint32_t *actual)

@@ -42,11 +42,6 @@ static inline uint32_t cw_hosted_launch_offset(const cw_program *program)
     return (uint32_t)cw_align_up(program->parameter_size, sizeof(uint64_t));
 }
 
-static inline bool cw_is_module_variable(const cw_variable *variable)
-{
-    return variable->space == CW_SPACE_GLOBAL || variable->space == CW_SPACE_CONSTANT;
-}
-
 /* Eight bytes of an initial value that hold a variable's address, plus what is written there. */
 typedef struct {
     uint64_t offset;

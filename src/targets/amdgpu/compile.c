@@ -25,24 +25,6 @@ cw_status cw_amdgpu_check(const cw_program *program, cw_diagnostic *diagnostic)
     return check_size(program, "shared", program->shared_size, CW_AMD_SHARED_SIZE, diagnostic);
 }
 
-/* Gives each wait a block to itself, so that all that outlives it will be in a register. */
-static void isolate_waits(cw_arena *arena, cw_function *function)
-{
-    cw_value_list waits = {0};
-    CW_EACH (block, function->blocks) {
-        CW_EACH_INSTRUCTION (instruction, *block) {
-            if (cw_amd_is_wait(instruction->op)) {
-                CW_PUSH(arena, waits, instruction);
-                CW_PUSH(arena, waits, instruction->next);
-            }
-        }
-    }
-    CW_EACH (first, waits) {
-        cw_builder builder = cw_builder_at_end((*first)->block);
-        cw_jump(&builder, cw_split_block(*first));
-    }
-}
-
 static uint32_t reserved_size(cw_arena *arena, const cw_function *function)
 {
     bool is_needed = cw_find_instructions(arena, function, CW_OP_BARRIER_COUNT).count != 0;
@@ -60,7 +42,7 @@ static cw_status compile(cw_amd_emitter *self, cw_program *program, cw_diagnosti
     const cw_amdgpu_options *options = &self->module->options;
     cw_function *kernel = self->function = cw_kernel_of(program);
     self->local_size = cw_make_one_function(program, NULL, options->stack_size).size;
-    cw_expand_operations(kernel, options->architecture->has_dot4);
+    cw_expand_operations(kernel, options->architecture->has_dot4 ? CW_KEEP_DOT4 : 0);
     cw_simplify(kernel, NULL);
     self->reserved_size = reserved_size(arena, kernel);
     self->module->prints |= cw_find_service(program, CW_SERVICE_PRINTF) != NULL;
@@ -75,7 +57,7 @@ static cw_status compile(cw_amd_emitter *self, cw_program *program, cw_diagnosti
     cw_mark_wait_loops(kernel, &forest);
     self->takes_turns = cw_needs_turns(arena, kernel, &forest);
     if (self->takes_turns) {
-        isolate_waits(arena, kernel);
+        cw_isolate_waits(arena, kernel, cw_is_wait);
     }
     cw_demote_to_registers(kernel);
     self->values = CW_NEW_ARRAY(arena, cw_llvm_value, kernel->value_count);

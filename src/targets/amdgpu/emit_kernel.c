@@ -143,8 +143,8 @@ static cw_llvm_value emit_value(cw_amd_emitter *self, const cw_instruction *inst
     if (cw_is_access(instruction)) {
         return cw_amd_emit_access(self, instruction);
     }
-    return cw_amd_is_wait(instruction->op) ? cw_amd_emit_wait(self, instruction)
-                                           : emit_arithmetic(self, instruction);
+    return cw_is_wait(instruction->op) ? cw_amd_emit_wait(self, instruction)
+                                       : emit_arithmetic(self, instruction);
 }
 
 static cw_llvm_label label_of(const cw_amd_emitter *self, const cw_block *block)

@@ -50,17 +50,6 @@ static inline cw_llvm_value cw_amd_word(const cw_amd_emitter *self, uint64_t bit
     return cw_llvm_constant(self->out, CW_LLVM_I32, bits);
 }
 
-static inline bool cw_amd_is_wait(cw_op op)
-{
-    return cw_is_barrier(op) || cw_op_is(op, CW_WARP_WIDE) || op == CW_OP_PAUSE;
-}
-
-/* progress.c */
-
-bool cw_is_counted_barrier(const cw_instruction *instruction);
-/* Whether lanes that run in step could wait for each other. Loops and waits must be marked. */
-bool cw_needs_turns(cw_arena *arena, const cw_function *function, const cw_loop_forest *forest);
-
 /* module.c */
 
 /* Takes a global name that is still free, and spells it for LLVM. */

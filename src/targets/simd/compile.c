@@ -66,7 +66,7 @@ static void make_plan(cw_plan *plan, const cw_program *program, const cw_special
                                      .limits = limits,
                                      .width = plan->layout.width};
     cw_share_local_window(kernel, plan->layout.local_size, plan->layout.width);
-    cw_expand_operations(kernel, true);
+    cw_expand_operations(kernel, CW_KEEP_DOT4);
     analyse(plan, kernel, &request);
     if (!options->is_quick) {
         speculate(plan, kernel, &request);

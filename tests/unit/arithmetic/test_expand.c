@@ -35,7 +35,7 @@ static cw_value *build_operation(cw_builder *builder, cw_value *const *loaded, c
 
 static void expand_completely(cw_function *function)
 {
-    cw_expand_operations(function, false);
+    cw_expand_operations(function, 0);
     CW_EACH_INSTRUCTION (instruction, cw_entry_of(function)) {
         assert_int_equal(instruction->attributes.rounding, CW_ROUND_NEAREST);
         assert_int_not_equal(instruction->op, CW_OP_PERMUTE_BYTES);

@@ -1,9 +1,10 @@
 /*
  * Decides whether a kernel can simply run in step. NVIDIA's lanes make progress on their own, and
- * AMD's do not. That shows if a lane spins on memory, if a barrier is for only part of a block, or
- * if lanes that part expect to meet at different instructions, or in different turns of a loop.
+ * those of other GPUs do not. That shows if a lane spins on memory, if a barrier is for only part
+ * of a block, or if lanes that part expect to meet at different instructions, or in different turns
+ * of a loop.
  */
-#include "targets/amdgpu/emitter.h"
+#include "passes/progress.h"
 
 typedef struct {
     const cw_function *function;
@@ -148,9 +149,26 @@ bool cw_needs_turns(cw_arena *arena, const cw_function *function, const cw_loop_
                      CW_NEW_ARRAY(arena, bool, function->value_count)};
     find_varying(&self);
     for (cw_op kind = 0; kind < CW_OP_COUNT; kind++) {
-        if (cw_amd_is_wait(kind) && counts[kind] && waits_apart(arena, &self, forest, kind)) {
+        if (cw_is_wait(kind) && counts[kind] && waits_apart(arena, &self, forest, kind)) {
             return true;
         }
     }
     return false;
+}
+
+void cw_isolate_waits(cw_arena *arena, cw_function *function, bool (*waits)(cw_op op))
+{
+    cw_value_list firsts = {0};
+    CW_EACH (block, function->blocks) {
+        CW_EACH_INSTRUCTION (instruction, *block) {
+            if (waits(instruction->op)) {
+                CW_PUSH(arena, firsts, instruction);
+                CW_PUSH(arena, firsts, instruction->next);
+            }
+        }
+    }
+    CW_EACH (first, firsts) {
+        cw_builder builder = cw_builder_at_end((*first)->block);
+        cw_jump(&builder, cw_split_block(*first));
+    }
 }

@@ -1,0 +1,99 @@
+#include "passes/cancellation.h"
+
+#include "ir/floats.h"
+
+enum { SEARCH_DEPTH = 5 };
+
+static const cw_value *unsigned_part(const cw_value *value)
+{
+    bool is_sign = value->op == CW_OP_FNEG || value->op == CW_OP_FABS || value->op == CW_OP_FLUSH;
+    return is_sign ? unsigned_part(cw_source(value, 0)) : value;
+}
+
+static const cw_value *operand(const cw_value *value, uint32_t index)
+{
+    return unsigned_part(cw_source(value, index));
+}
+
+static bool is_sum(const cw_value *value)
+{
+    return value->op == CW_OP_FADD || value->op == CW_OP_FSUB || value->op == CW_OP_FMA;
+}
+
+/* Whether `value` is computed from `origin`; with `by_inverse`, only through a quotient or root. */
+static bool derives(const cw_value *value, const cw_value *origin, bool by_inverse, unsigned depth)
+{
+    if (value == origin) {
+        return !by_inverse;
+    }
+    if (depth == 0 || !cw_op_is(value->op, CW_PURE)) {
+        return false;
+    }
+    by_inverse &= value->op != CW_OP_FDIV && value->op != CW_OP_FSQRT;
+    CW_EACH (source, value->sources) {
+        if (derives(unsigned_part(*source), origin, by_inverse, depth - 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* So large that adding it leaves no fraction. */
+static bool is_shifter(const cw_value *value)
+{
+    int precision = cw_float_precision(value->type);
+    uint64_t magnitude = value->attributes.immediate & ~cw_sign_mask(value->type);
+    return cw_is_constant(value) && (int)(magnitude >> (precision - 1)) >=
+                                        cw_float_max_exponent(value->type) + precision - 2;
+}
+
+static bool is_rounded_to_whole(const cw_value *value)
+{
+    if (value->op == CW_OP_S_TO_FLOAT) {
+        return cw_source(value, 0)->op == CW_OP_FLOAT_TO_S;
+    }
+    return value->op == CW_OP_FROUND || (is_sum(value) && is_shifter(CW_LAST(value->sources)));
+}
+
+bool cw_needs_fusion(const cw_value *fma)
+{
+    const cw_value *addend = operand(fma, 2);
+    bool has_product = addend->op == CW_OP_FMUL || addend->op == CW_OP_FMA;
+    for (uint32_t side = 0; side < 2; side++) {
+        const cw_value *factor = operand(fma, side);
+        const cw_value *other = operand(fma, 1 - side);
+        bool is_error_term =
+            has_product && operand(addend, 0) == factor && operand(addend, 1) == other;
+        bool is_reduction = cw_is_constant(other) && is_rounded_to_whole(factor);
+        bool is_residual = (!cw_is_constant(other) && derives(factor, other, true, SEARCH_DEPTH)) ||
+                           (!cw_is_constant(addend) && derives(factor, addend, true, SEARCH_DEPTH));
+        /* The first step of a reduction hides the product inside a sum. */
+        bool is_remainder = cw_is_constant(other) && is_rounded_to_whole(addend);
+        if (is_error_term || is_reduction || is_residual || is_remainder) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The sources from this one on are added. */
+static uint32_t first_term(const cw_value *sum)
+{
+    return sum->op == CW_OP_FMA ? 2 : 0;
+}
+
+bool cw_invites_reassociation(const cw_value *user, uint32_t index)
+{
+    const cw_value *inner = operand(user, index);
+    if (!is_sum(user) || !is_sum(inner) || user->op == CW_OP_FMA) {
+        return false;
+    }
+    const cw_value *other = operand(user, 1 - index);
+    for (uint32_t i = first_term(inner); i < inner->sources.count; i++) {
+        const cw_value *term = operand(inner, i);
+        if (term == other || (cw_is_constant(term) && cw_is_constant(other))) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,1 @@
+cw_library(cw_wgsl USES cw_passes cw_devlib)
