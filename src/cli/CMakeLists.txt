@@ -1,3 +1,15 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(crosswarp ${sources})
 target_link_libraries(crosswarp PRIVATE cw_hip_source cw_ptx cw_devices cjson)
+
+# What `translate --to web` puts beside the kernels: the package, and the files that import it.
+set(web ${PROJECT_BINARY_DIR}/share/crosswarp/web)
+file(GLOB package CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bindings/js/src/*)
+file(GLOB front CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bindings/js/folder/*)
+file(MAKE_DIRECTORY ${web}/crosswarp)
+foreach(file IN LISTS package)
+  configure_file(${file} ${web}/crosswarp COPYONLY)
+endforeach()
+foreach(file IN LISTS front)
+  configure_file(${file} ${web} COPYONLY)
+endforeach()

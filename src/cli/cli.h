@@ -22,9 +22,11 @@ typedef struct {
     const char *device;
     const char *target;
     cw_words architectures;
+    cw_words blocks;
     const char *output;
     const char *embed;
     bool fast_math;
+    bool exact_floats;
     bool force;
     bool json;
     bool help;

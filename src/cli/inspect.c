@@ -1,59 +1,23 @@
 /* crosswarp inspect. It gathers one report as JSON, and the text form is printed from that. */
-#include <cjson/cJSON.h>
-#include <dlfcn.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/input.h"
+#include "cli/reports.h"
 #include "devices/device.h"
-
-/* cJSON allocates in the command's arena, so no call can fail and nothing needs freeing. */
-static cw_arena *json_arena;
-
-static void *allocate_json(size_t size)
-{
-    return cw_arena_allocate(json_arena, size, 1);
-}
-
-static void keep_json(void *memory)
-{
-    (void)memory;
-}
-
-typedef char *demangler(const char *name, char *buffer, size_t *size, int *status);
 
 typedef struct {
     cw_arena *arena;
-    demangler *demangle; /* NULL where there is no C++ library */
     cJSON *kernels;
     cJSON *variables;
     unsigned module_count;
 } inspection;
 
-static demangler *find_demangler(void)
-{
-    void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
-    return library ? (demangler *)dlsym(library, "__cxa_demangle") : NULL;
-}
-
-static cJSON *append_object(cJSON *array)
-{
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, object);
-    return object;
-}
-
 static cJSON *add_symbol(const inspection *report, cJSON *array, const char *name)
 {
-    /* Without the prefix, a C name such as "f" would be taken for a type. */
-    char *readable = report->demangle && strncmp(name, "_Z", 2) == 0
-                         ? report->demangle(name, NULL, NULL, NULL)
-                         : NULL;
-    cJSON *symbol = append_object(array);
+    cJSON *symbol = cw_append_object(array);
     cJSON_AddStringToObject(symbol, "name", name);
-    cJSON_AddStringToObject(symbol, "demangled", readable ? readable : name);
+    cJSON_AddStringToObject(symbol, "demangled", cw_demangle(report->arena, name));
     cJSON_AddNumberToObject(symbol, "module", report->module_count);
-    free(readable);
     return symbol;
 }
 
@@ -61,26 +25,12 @@ static void add_parameters(cJSON *entry, const cw_ptx_kernel *kernel)
 {
     cJSON *parameters = cJSON_AddArrayToObject(entry, "parameters");
     CW_EACH (parameter, kernel->parameters) {
-        cJSON *item = append_object(parameters);
+        cJSON *item = cw_append_object(parameters);
         cJSON_AddNumberToObject(item, "offset", parameter->place);
         cJSON_AddNumberToObject(item, "size", (double)parameter->size);
         cJSON_AddNumberToObject(item, "alignment", parameter->alignment);
     }
     cJSON_AddNumberToObject(entry, "parameter_size", kernel->parameter_size);
-}
-
-/* JSON must be UTF-8, and a message may quote any byte of a damaged file. */
-static const char *describe_refusal(cw_arena *arena, const cw_diagnostic *refusal)
-{
-    char *reason = refusal->line
-                       ? cw_arena_format(arena, "line %u: %s", refusal->line, refusal->message)
-                       : cw_arena_format(arena, "%s", refusal->message);
-    for (char *at = reason; *at; at++) {
-        if ((unsigned char)*at > 0x7f) {
-            *at = '?';
-        }
-    }
-    return reason;
 }
 
 /* `program` is NULL if the kernel could not be lowered, and `failure` then says why. */
@@ -97,7 +47,7 @@ static void add_targets(cw_arena *arena, cJSON *entry, const cw_program *program
         cJSON_AddBoolToObject(target, "supported", is_supported);
         if (!is_supported) {
             cJSON_AddStringToObject(target, "reason",
-                                    describe_refusal(arena, program ? &refusal : failure));
+                                    cw_describe_refusal(arena, program ? &refusal : failure));
         }
     }
 }
@@ -198,10 +148,9 @@ static void print_report(const inspection *report)
 
 static cw_status inspect(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic)
 {
-    json_arena = arena;
-    cJSON_InitHooks(&(cJSON_Hooks){allocate_json, keep_json});
+    cw_keep_json_in(arena);
     cJSON *root = cJSON_CreateObject();
-    inspection report = {.arena = arena, .demangle = find_demangler()};
+    inspection report = {.arena = arena};
     report.kernels = cJSON_AddArrayToObject(root, "kernels");
     report.variables = cJSON_AddArrayToObject(root, "variables");
 

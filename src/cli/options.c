@@ -39,6 +39,7 @@ static cw_status take_option(option_parser *parser, const char *word, cw_diagnos
 {
     cw_options *options = parser->options;
     const char *architecture = NULL;
+    const char *block = NULL;
     const struct {
         const char *name;
         unsigned needs;
@@ -53,6 +54,8 @@ static cw_status take_option(option_parser *parser, const char *word, cw_diagnos
         {"--arch", CW_TAKES_TARGET, &architecture, NULL},
         {"--embed", CW_TAKES_TARGET, &options->embed, NULL},
         {"--fast-math", CW_TAKES_TARGET, NULL, &options->fast_math},
+        {"--block", CW_TAKES_TARGET, &block, NULL},
+        {"--exact-floats", CW_TAKES_TARGET, NULL, &options->exact_floats},
         {"--force", CW_TAKES_TARGET, NULL, &options->force},
         {"-o", CW_TAKES_TARGET, &options->output, NULL},
     };
@@ -71,6 +74,9 @@ static cw_status take_option(option_parser *parser, const char *word, cw_diagnos
         CW_TRY(take_value(parser, word, known[i].value, diagnostic));
         if (architecture) {
             CW_PUSH(parser->arena, options->architectures, architecture);
+        }
+        if (block) {
+            CW_PUSH(parser->arena, options->blocks, block);
         }
         return CW_OK;
     }

@@ -145,7 +145,8 @@ const cw_cli_command cw_run_command = {
             "What follows the file belongs to the program, and the exit status is the program's.\n"
             "\n"
             "  --device DEVICE   cpu (the default); vm, the slow reference interpreter;\n"
-            "                    hip, for a GPU of AMD's; cuda, for one of NVIDIA's\n"
+            "                    webgpu, for any GPU with Vulkan; hip, for one of AMD's;\n"
+            "                    cuda, for one of NVIDIA's\n"
             "  NVCC FLAGS        in their form with one dash, such as -O3 -DN=4 -I include -lpng\n",
     .takes = CW_TAKES_FILE | CW_TAKES_PROGRAM_ARGUMENTS | CW_TAKES_DEVICE,
     .run = run,

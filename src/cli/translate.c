@@ -98,6 +98,9 @@ typedef struct {
 static const target targets[] = {
     {"hip", cw_translate_to_hip},
     {"hsaco", cw_translate_to_hsaco},
+    {"wgsl", cw_translate_to_web},
+    {"wasm", cw_translate_to_web},
+    {"web", cw_translate_to_web},
     {"ptx", to_ptx},
     {"ir", to_ir},
 };
@@ -105,12 +108,22 @@ static const target targets[] = {
 static cw_status run_target(cw_arena *arena, const target *chosen, const cw_options *options,
                             cw_diagnostic *diagnostic)
 {
-    if ((options->embed || options->fast_math) && chosen->run != cw_translate_to_hsaco) {
-        return CW_MISUSE(diagnostic, "%s is only for --to hsaco",
-                         options->embed ? "--embed" : "--fast-math");
-    }
-    if (options->force && chosen->run != cw_translate_to_hip) {
-        return CW_MISUSE(diagnostic, "--force is only for --to hip");
+    const struct {
+        const char *name;
+        bool is_given;
+        const char *targets;
+    } limited[] = {
+        {"--embed", options->embed != NULL, "hsaco"},
+        {"--fast-math", options->fast_math, "hsaco"},
+        {"--force", options->force, "hip, wgsl, wasm or web"},
+        {"--exact-floats", options->exact_floats, "wgsl, wasm or web"},
+        {"--block", options->blocks.count != 0, "wasm or web"},
+    };
+    for (size_t i = 0; i < CW_COUNT_OF(limited); i++) {
+        if (limited[i].is_given && !strstr(limited[i].targets, chosen->name)) {
+            return CW_MISUSE(diagnostic, "%s is only for --to %s", limited[i].name,
+                             limited[i].targets);
+        }
     }
     if (options->output && !cw_is_folder(options->file) &&
         cw_is_same_file(options->file, options->output)) {
@@ -143,17 +156,22 @@ const cw_cli_command cw_translate_command = {
             "INPUT is a .cu file, PTX, a fat binary, or a program, shared library or object file.\n"
             "For hip it is source. For hsaco it may also be a .hip file. Both take a folder too.\n"
             "\n"
-            "  --to hip      HIP source, with its headers\n"
-            "  --to hsaco    code objects for AMD's GPUs\n"
-            "  --to ptx      the PTX that Crosswarp would run\n"
-            "  --to ir       Crosswarp's own form of each kernel; for debugging, and may change\n"
-            "  --arch ARCH   the architecture to compile for or to pick; sm_80 by default\n"
-            "                for hsaco, gfx90a by default, and it may be repeated\n"
-            "  --embed LANG  for hsaco: put the code objects in a source file, in c or rust\n"
-            "  --fast-math   for hsaco: trade exact division and subnormals for speed\n"
-            "  --force       for hip: replace output that has been edited\n"
-            "  -o OUTPUT     a file or a folder; text goes to stdout by default\n"
-            "  NVCC FLAGS    for source, in their form with one dash\n",
+            "  --to hip        HIP source, with its headers\n"
+            "  --to hsaco      code objects for AMD's GPUs\n"
+            "  --to wgsl       shaders for WebGPU, with a manifest\n"
+            "  --to wasm       WebAssembly, with a manifest\n"
+            "  --to web        both of those, in a folder that a page can import\n"
+            "  --to ptx        the PTX that Crosswarp would run\n"
+            "  --to ir         Crosswarp's own form of each kernel; for debugging, and may change\n"
+            "  --arch ARCH     the architecture to compile for or to pick; sm_80 by default\n"
+            "                  for hsaco, gfx90a by default, and it may be repeated\n"
+            "  --embed LANG    for hsaco: put the code objects in a source file, in c or rust\n"
+            "  --fast-math     for hsaco: trade exact division and subnormals for speed\n"
+            "  --exact-floats  for the web: round as CUDA does, at a cost in speed\n"
+            "  --block X,Y,Z   for wasm and web: add faster code for that block; may be repeated\n"
+            "  --force         for hip and the web: replace output that has been edited\n"
+            "  -o OUTPUT       a file or a folder; text goes to stdout by default\n"
+            "  NVCC FLAGS      for source, in their form with one dash\n",
     .takes = CW_TAKES_FILE | CW_TAKES_TARGET,
     .run = translate,
 };

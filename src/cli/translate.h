@@ -8,6 +8,9 @@ cw_status cw_translate_to_hip(cw_arena *arena, const cw_options *options,
                               cw_diagnostic *diagnostic);
 cw_status cw_translate_to_hsaco(cw_arena *arena, const cw_options *options,
                                 cw_diagnostic *diagnostic);
+/* For wgsl, wasm, and web, which is both with the JavaScript that runs them. */
+cw_status cw_translate_to_web(cw_arena *arena, const cw_options *options,
+                              cw_diagnostic *diagnostic);
 
 bool cw_output_is_stdout(const cw_options *options);
 /* Whether -o names a folder, by a slash at its end or by being one. */

@@ -7,7 +7,6 @@
 
 /* The limits of compute capability 8.0. */
 enum {
-    CW_MAX_BLOCK_THREADS = 1024,
     CW_MAX_SHARED_SIZE = 163 << 10,
     CW_MAX_LOCAL_SIZE = 512 << 10,
 };

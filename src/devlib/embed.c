@@ -7,5 +7,5 @@
 __asm__(BEGIN(cw_devlib_ptx) ".incbin \"" CW_DEVLIB_FILE "\"\n" END);
 
 __asm__(BEGIN(cw_devlib_wgsl) WGSL("basics") WGSL("longs") WGSL("reals") WGSL("singles")
-            WGSL("doubles") WGSL("floats") WGSL("memory") WGSL("services") WGSL("warps")
-                WGSL("meetings") END);
+            WGSL("doubles") WGSL("floats") WGSL("memory") WGSL("textures") WGSL("services")
+                WGSL("warps") WGSL("meetings") END);

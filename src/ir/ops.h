@@ -113,6 +113,7 @@ enum { CW_DOT_FIRST_SIGNED = 1, CW_DOT_SECOND_SIGNED = 2 };
 
 enum {
     CW_WARP_SIZE = 32,
+    CW_MAX_BLOCK_THREADS = 1024,
     CW_BARRIER_COUNT = 16,
     CW_MAX_COMPONENTS = 4,
     CW_MAX_SERVICE_ARGUMENTS = 4
@@ -304,6 +305,11 @@ enum {
     X(MATRIX_PUT,      "matrix_put",      "-:I",    CW_EFFECT | CW_HAS_IMMEDIATE) \
     X(MATRIX_GET,      "matrix_get",      "I:",     CW_EFFECT | CW_HAS_IMMEDIATE) \
     X(MATRIX,          "matrix",          "-:lw",   CW_EFFECT | CW_HAS_IMMEDIATE) \
+    /* \
+     * For a target with texture units: one channel at these coordinates. The immediate is four times \
+     * the target's own number for the texture, plus the channel. \
+     */ \
+    X(SAMPLE,          "sample",          "s:s*",   CW_HAS_IMMEDIATE) \
     /* This lane, and whichever others of the warp happen to be here with it. */ \
     X(ACTIVE_LANES,    "active_lanes",    "w:",     CW_EFFECT) \
     /* \

@@ -63,6 +63,18 @@ typedef struct {
 
 typedef CW_ARRAY(cw_variable) cw_variable_list;
 
+/* Eight bytes of an initial value that hold a variable's address, plus what is written there. */
+typedef struct {
+    uint64_t offset;
+    uint32_t variable;
+} cw_variable_reference;
+
+typedef struct {
+    cw_variable variable;
+    const char *contents;                       /* NULL for zeros */
+    CW_ARRAY(cw_variable_reference) references; /* by offset */
+} cw_stored_variable;
+
 static inline bool cw_is_module_variable(const cw_variable *variable)
 {
     return variable->space == CW_SPACE_GLOBAL || variable->space == CW_SPACE_CONSTANT;

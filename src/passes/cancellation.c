@@ -1,6 +1,7 @@
 #include "passes/cancellation.h"
 
 #include "ir/floats.h"
+#include "ir/ir.h"
 
 enum { SEARCH_DEPTH = 5 };
 
@@ -67,13 +68,36 @@ bool cw_needs_fusion(const cw_value *fma)
         bool is_reduction = cw_is_constant(other) && is_rounded_to_whole(factor);
         bool is_residual = (!cw_is_constant(other) && derives(factor, other, true, SEARCH_DEPTH)) ||
                            (!cw_is_constant(addend) && derives(factor, addend, true, SEARCH_DEPTH));
-        /* The first step of a reduction hides the product inside a sum. */
-        bool is_remainder = cw_is_constant(other) && is_rounded_to_whole(addend);
-        if (is_error_term || is_reduction || is_residual || is_remainder) {
+        if (is_error_term || is_reduction || is_residual) {
             return true;
         }
     }
     return false;
+}
+
+static cw_value *multiply_and_add(cw_instruction *fma, cw_type type)
+{
+    cw_builder builder = cw_builder_before(fma);
+    cw_value *sources[3];
+    for (uint32_t i = 0; i < 3; i++) {
+        sources[i] = cw_convert(&builder, CW_OP_FCONVERT, type, cw_source(fma, i));
+    }
+    cw_value *sum = cw_binary(&builder, CW_OP_FADD,
+                              cw_binary(&builder, CW_OP_FMUL, sources[0], sources[1]), sources[2]);
+    return cw_convert(&builder, CW_OP_FCONVERT, fma->type, sum);
+}
+
+void cw_unfuse(cw_function *function)
+{
+    cw_value_list all = cw_find_instructions(function->program->arena, function, CW_OP_FMA);
+    CW_EACH (fma, all) {
+        bool is_delicate = cw_needs_fusion(*fma);
+        if ((*fma)->attributes.rounding == CW_ROUND_NEAREST &&
+            (!is_delicate || (*fma)->type == CW_F32)) {
+            cw_replace(*fma, multiply_and_add(*fma, is_delicate ? CW_F64 : (*fma)->type));
+        }
+    }
+    cw_apply_replacements(function);
 }
 
 /* The sources from this one on are added. */

@@ -104,8 +104,8 @@ static void add_block(builder *self, place *at, cw_block *block);
 static bool is_short_exit(const builder *self, const place *at, const cw_block *block)
 {
     bool is_short = at->loop && !cw_loop_contains(at->loop, block) &&
-                    self->ends[block->id] == block->id + 1 && block->last->op == CW_OP_JUMP &&
-                    block->successors.items[0]->id > block->id;
+                    block->predecessors.count == 1 && self->ends[block->id] == block->id + 1 &&
+                    block->last->op == CW_OP_JUMP && block->successors.items[0]->id > block->id;
     CW_EACH_INSTRUCTION (instruction, block) {
         is_short &= !cw_is_convergent(instruction->op);
     }

@@ -7,7 +7,8 @@
 /* `path` holds PATH_MAX bytes. */
 cw_status cw_find_worker(char *path, cw_diagnostic *diagnostic);
 
-/* Compiles LLVM IR to a shared object. Threads that call at once each get a worker. */
+/* Compiles LLVM IR to a shared object, or to WebAssembly. Threads that call at once each get a
+ * worker. */
 cw_status cw_worker_compile(const char *text, size_t length, cw_file *shared_object,
                             cw_diagnostic *diagnostic);
 

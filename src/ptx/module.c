@@ -109,6 +109,10 @@ static cw_status add_kernel(cw_ptx_module *module, cw_ptx_symbol *symbol, cw_dia
         CW_PUSH(module->arena, kernel.parameters,
                 (cw_variable){copy_name(module, *formal), CW_SPACE_PARAMETER, layout->size,
                               layout->alignment, (uint32_t)offset});
+        bool is_scalar = !layout->dimension_count &&
+                         layout->size * 8 == cw_type_bits(cw_ptx_ir_type(layout->type));
+        CW_PUSH(module->arena, kernel.parameter_types,
+                is_scalar ? cw_ptx_ir_type(layout->type) : CW_VOID);
         kernel.parameter_size = (uint32_t)(offset + layout->size);
     }
     CW_PUSH(module->arena, module->kernels, kernel);

@@ -87,9 +87,14 @@ cw_status cw_ptx_initialise_variable(const cw_ptx_module *module, size_t index,
                                      const uint64_t *addresses, void *memory,
                                      cw_diagnostic *diagnostic);
 
+/* All the variables, by index. It relies on the caller's cw_arena_guard(). */
+cw_status cw_ptx_store_variables(cw_arena *arena, const cw_ptx_module *ptx,
+                                 cw_stored_variable **result, cw_diagnostic *diagnostic);
+
 typedef struct {
     const char *name;
-    cw_variable_list parameters; /* `place` is the offset in the parameter buffer */
+    cw_variable_list parameters;       /* `place` is the offset in the parameter buffer */
+    CW_ARRAY(cw_type) parameter_types; /* CW_VOID for a structure */
     uint32_t parameter_size;
     uint32_t max_threads;       /* from .maxntid; 0 if not given */
     uint32_t required_block[3]; /* from .reqntid; zeros if not given */

@@ -12,14 +12,15 @@
 #include "devices/webgpu/webgpu.h"
 #include "fuzz/random.h"
 #include "fuzz/trial.h"
+#include "web/device/wasm.h"
 
 enum { MISUSE = 2, FILE_MODE = 0666 };
 
 static const char usage[] =
     "usage: fuzz [options]\n"
     "  --device NAME   compare this device with the vm: cpu (the default), cpu-1, cpu-8,\n"
-    "                  cpu-16 or cpu-32 (with that many lanes), cpu-quick, cpu-portable\n"
-    "                  or vm-descending\n"
+    "                  cpu-16 or cpu-32 (with that many lanes), cpu-quick, cpu-portable,\n"
+    "                  webgpu, wasm or vm-descending\n"
     "  --seed N        start at this seed (default 1)\n"
     "  --count N       try this many kernels (default 100)\n"
     "  --jobs N        try this many at once (default: one a core)\n"
@@ -29,6 +30,7 @@ static const char usage[] =
 
 static const char *const verdicts[] = {
     [CW_FUZZ_AGREES] = "the device agrees with the vm",
+    [CW_FUZZ_DOES_NOT_FIT] = "the device has too little shared memory",
     [CW_FUZZ_DIFFERS] = "the device and the vm differ",
     [CW_FUZZ_DEVICE_FAILS] = "the device fails",
     [CW_FUZZ_REFERENCE_FAILS] = "the kernel does not run on the vm",
@@ -103,13 +105,13 @@ static void save(const char *path, const char *ptx)
     report(cw_file_write(path, ptx, strlen(ptx), FILE_MODE, &diagnostic), &diagnostic);
 }
 
-static bool try_seed(cw_arena *arena, cw_fuzz_subject subject, uint32_t seed)
+static cw_fuzz_verdict try_seed(cw_arena *arena, cw_fuzz_subject subject, uint32_t seed)
 {
     cw_fuzz_kernel kernel = cw_fuzz_generate(arena, seed);
     const char *ptx = cw_fuzz_write(arena, &kernel);
     cw_fuzz_verdict verdict = cw_fuzz_try(subject, ptx, NULL);
-    if (verdict == CW_FUZZ_AGREES) {
-        return true;
+    if (verdict <= CW_FUZZ_DOES_NOT_FIT) {
+        return verdict;
     }
     const char *path = cw_arena_format(arena, "fuzz-%u.ptx", seed);
     save(path, ptx);
@@ -118,19 +120,26 @@ static bool try_seed(cw_arena *arena, cw_fuzz_subject subject, uint32_t seed)
     save(path, ptx);
     fprintf(stderr, "%s: %.*s\n", path, (int)strcspn(ptx, "\n"), ptx);
     cw_fuzz_try(subject, ptx, path);
-    return false;
+    return verdict;
 }
 
 /* It stops at its first failure, since the next is likely to have the same cause. */
 static bool run_job(const options *chosen, cw_fuzz_subject subject, uint32_t job)
 {
-    bool agrees = true;
-    for (uint32_t i = job; agrees && i < chosen->count; i += chosen->jobs) {
+    uint32_t seed = chosen->seed + job;
+    for (uint32_t i = job; i < chosen->count; seed += chosen->jobs) {
         cw_arena *arena = cw_arena_create();
-        agrees = try_seed(arena, subject, chosen->seed + i);
+        cw_fuzz_verdict verdict = try_seed(arena, subject, seed);
         cw_arena_destroy(arena);
+        if (verdict == CW_FUZZ_DOES_NOT_FIT) {
+            printf("seed %u: %s, so another takes its place\n", seed, verdicts[verdict]);
+        } else if (verdict == CW_FUZZ_AGREES) {
+            i += chosen->jobs;
+        } else {
+            return false;
+        }
     }
-    return agrees;
+    return true;
 }
 
 static bool run_jobs(const options *chosen, cw_fuzz_subject subject)
@@ -217,7 +226,7 @@ static cw_status launch_on_cpu(cw_device_kernel *kernel, const cw_launch *launch
     return cw_cpu_launch_with(kernel, &changed, &strategy, diagnostic);
 }
 
-/* WGSL's own floats are too loose for a comparison of bits. */
+/* The web's own floats are too loose for a comparison of bits. */
 static cw_status launch_on_webgpu(cw_device_kernel *kernel, const cw_launch *launch,
                                   cw_diagnostic *diagnostic)
 {
@@ -226,33 +235,41 @@ static cw_status launch_on_webgpu(cw_device_kernel *kernel, const cw_launch *lau
     return cw_webgpu_launch_with(kernel, launch, strategy, diagnostic);
 }
 
+static cw_status launch_on_wasm(cw_device_kernel *kernel, const cw_launch *launch,
+                                cw_diagnostic *diagnostic)
+{
+    uint32_t seed = ((const cw_fuzz_parameters *)launch->parameters)->seed;
+    cw_wasm_options options = {seed % 3 ? CW_BLOCK_REGULAR : CW_BLOCK_FIXED, .exact_floats = true};
+    return cw_wasm_launch_with(kernel, launch, options, diagnostic);
+}
+
 static bool find_device(const char *name, const cw_device **device)
 {
     static const struct {
         const char *name;
+        const cw_device *device;
+        __typeof__(launch_on_cpu) *launch;
         uint32_t changes;
-    } forms[] = {{"cpu", 0},
-                 {"cpu-1", CW_WIDTH_1},
-                 {"cpu-8", CW_WIDTH_8},
-                 {"cpu-16", CW_WIDTH_16},
-                 {"cpu-32", CW_WIDTH_32},
-                 {"cpu-quick", CW_QUICK_CODE},
-                 {"cpu-portable", CW_PORTABLE_CODE}};
+    } forms[] = {
+        {"cpu", &cw_cpu_device, launch_on_cpu, 0},
+        {"cpu-1", &cw_cpu_device, launch_on_cpu, CW_WIDTH_1},
+        {"cpu-8", &cw_cpu_device, launch_on_cpu, CW_WIDTH_8},
+        {"cpu-16", &cw_cpu_device, launch_on_cpu, CW_WIDTH_16},
+        {"cpu-32", &cw_cpu_device, launch_on_cpu, CW_WIDTH_32},
+        {"cpu-quick", &cw_cpu_device, launch_on_cpu, CW_QUICK_CODE},
+        {"cpu-portable", &cw_cpu_device, launch_on_cpu, CW_PORTABLE_CODE},
+        {"webgpu", &cw_webgpu_device, launch_on_webgpu, 0},
+        {"wasm", &cw_wasm_device, launch_on_wasm, 0},
+    };
     static cw_device forced;
     for (size_t i = 0; i < CW_COUNT_OF(forms); i++) {
         if (strcmp(name, forms[i].name) == 0) {
             forced_changes = forms[i].changes;
-            forced = cw_cpu_device;
-            forced.launch = launch_on_cpu;
+            forced = *forms[i].device;
+            forced.launch = forms[i].launch;
             *device = &forced;
             return true;
         }
-    }
-    if (strcmp(name, "webgpu") == 0) {
-        forced = cw_webgpu_device;
-        forced.launch = launch_on_webgpu;
-        *device = &forced;
-        return true;
     }
     if (strcmp(name, "vm-descending") == 0) {
         *device = cw_fuzz_descending_vm();

@@ -137,7 +137,8 @@ static cw_status run_on_gpu(trial *self, const cw_device *device, char *memory)
 static const uint32_t *run_on(trial *self, const cw_device *device)
 {
     uint64_t address;
-    if (cw_vm_device.allocate(memory_size(self), &address, &self->diagnostic) != CW_OK) {
+    if ((device->gpu ? &cw_vm_device : device)
+            ->allocate(memory_size(self), &address, &self->diagnostic) != CW_OK) {
         return NULL;
     }
     char *memory = (char *)(uintptr_t)address;
@@ -163,6 +164,14 @@ static void list_differences(trial *self, const uint32_t *expected, const uint32
             cw_text_string(&list));
 }
 
+static bool fits(trial *self, const cw_gpu *gpu)
+{
+    enum { DEVICE_SHARE = 13 << 10 }; /* what webgpu takes, at most, for its warps and barriers */
+    return !gpu || self->diagnostic.status != CW_UNSUPPORTED ||
+           self->program->shared_size + self->launch.dynamic_shared_size + DEVICE_SHARE <=
+               gpu->measure().max_shared_size;
+}
+
 static cw_fuzz_verdict compare(trial *self, const cw_device *device)
 {
     const uint32_t *expected = run_on(self, &cw_vm_device);
@@ -171,7 +180,7 @@ static cw_fuzz_verdict compare(trial *self, const cw_device *device)
     }
     const uint32_t *actual = run_on(self, device);
     if (!actual) {
-        return CW_FUZZ_DEVICE_FAILS;
+        return fits(self, device->gpu) ? CW_FUZZ_DEVICE_FAILS : CW_FUZZ_DOES_NOT_FIT;
     }
     if (memcmp(expected, actual, memory_size(self)) == 0) {
         return CW_FUZZ_AGREES;

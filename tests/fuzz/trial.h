@@ -6,6 +6,7 @@
 
 typedef enum {
     CW_FUZZ_AGREES,
+    CW_FUZZ_DOES_NOT_FIT, /* in the GPU's shared memory */
     CW_FUZZ_DIFFERS,
     CW_FUZZ_DEVICE_FAILS,
     CW_FUZZ_REFERENCE_FAILS, /* a fault of the generator, the front end or the vm */

@@ -1,1 +1,1 @@
-cw_library(cw_cpu USES cw_pipeline cw_host)
+cw_library(cw_cpu USES cw_schedule cw_pipeline cw_host)

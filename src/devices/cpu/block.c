@@ -28,7 +28,7 @@ static spare_list spares[SPARE_COUNT] = {
 
 static cw_dim3 block_index(const cw_cpu_block *block)
 {
-    const uint32_t *specials = block->abi.specials;
+    const uint32_t *specials = block->schedule.abi.specials;
     return (cw_dim3){specials[CW_SPECIAL_BLOCK_X], specials[CW_SPECIAL_BLOCK_Y],
                      specials[CW_SPECIAL_BLOCK_Z]};
 }
@@ -50,6 +50,11 @@ _Noreturn void cw_cpu_block_fail(cw_cpu_block *block, cw_status status, const ch
     block->recovery->in_kernel = false;
     cw_cpu_block_report(block, status, problem);
     siglongjmp(block->recovery->jump, CW_CPU_FAILED);
+}
+
+static void fail(cw_schedule *block, cw_status status, const char *problem)
+{
+    cw_cpu_block_fail((cw_cpu_block *)block, status, problem);
 }
 
 static void trap(cw_simd_block *abi, cw_trap reason)
@@ -87,10 +92,10 @@ static size_t window_bytes(const void *state, uint64_t address)
 {
     const cw_cpu_block *block = state;
     const cw_program *program = block->grid->program;
-    return bytes_within(address, block->abi.local, block->local.size) +
-           bytes_within(address, block->abi.shared,
+    return bytes_within(address, block->schedule.abi.local, block->local.size) +
+           bytes_within(address, block->schedule.abi.shared,
                         program->shared_size + block->grid->launch->dynamic_shared_size) +
-           bytes_within(address, block->abi.parameters, program->parameter_size);
+           bytes_within(address, block->schedule.abi.parameters, program->parameter_size);
 }
 
 static uint64_t serve(cw_simd_block *abi, uint32_t thread, cw_service service)
@@ -172,9 +177,10 @@ static cw_cpu_block *create(void)
 {
     cw_cpu_block *block = calloc(1, sizeof *block);
     if (block) {
-        block->abi = (cw_simd_block){
-            .wait = cw_cpu_wait_at,
-            .exchange = cw_cpu_exchange,
+        block->schedule.fail = fail;
+        block->schedule.abi = (cw_simd_block){
+            .wait = cw_simd_wait_at,
+            .exchange = cw_simd_exchange,
             .serve = serve,
             .matrix = cw_cpu_run_matrix_job,
             .clock = read_clock,
@@ -230,13 +236,16 @@ cw_cpu_block *cw_cpu_block_acquire(cw_cpu_grid *grid, uint32_t worker, cw_cpu_re
         destroy(block);
         return NULL;
     }
-    block->abi.shared = block->shared.memory;
-    block->abi.local = block->local.memory;
-    block->abi.groups = block->groups.memory;
-    block->abi.boards = block->boards.memory;
+    block->schedule.abi.shared = block->shared.memory;
+    block->schedule.abi.local = block->local.memory;
+    block->schedule.abi.groups = block->groups.memory;
+    block->schedule.abi.boards = block->boards.memory;
+    block->schedule.entry = grid->code->entry;
+    block->schedule.layout = layout;
+    block->schedule.thread_count = grid->thread_count;
     block->grid = grid;
     block->recovery = recovery;
-    describe_launch(&block->abi, grid, worker);
+    describe_launch(&block->schedule.abi, grid, worker);
     return block;
 }
 

@@ -44,9 +44,9 @@ static uint64_t claim(cw_cpu_grid *grid, uint64_t count, uint64_t *first)
 static void place_block(cw_cpu_block *block, uint64_t number)
 {
     cw_dim3 grid = block->grid->launch->grid;
-    block->abi.specials[CW_SPECIAL_BLOCK_X] = (uint32_t)(number % grid.x);
-    block->abi.specials[CW_SPECIAL_BLOCK_Y] = (uint32_t)(number / grid.x % grid.y);
-    block->abi.specials[CW_SPECIAL_BLOCK_Z] = (uint32_t)(number / grid.x / grid.y);
+    block->schedule.abi.specials[CW_SPECIAL_BLOCK_X] = (uint32_t)(number % grid.x);
+    block->schedule.abi.specials[CW_SPECIAL_BLOCK_Y] = (uint32_t)(number / grid.x % grid.y);
+    block->schedule.abi.specials[CW_SPECIAL_BLOCK_Z] = (uint32_t)(number / grid.x / grid.y);
 }
 
 static void run_range(cw_cpu_block *block, uint64_t first, uint64_t count)
@@ -54,20 +54,21 @@ static void run_range(cw_cpu_block *block, uint64_t first, uint64_t count)
     cw_cpu_grid *grid = block->grid;
     uint32_t most = grid->code->layout.joins_blocks ? grid->span : 1;
     uint32_t x = grid->launch->grid.x;
-    for (uint64_t done = 0; done < count && !has_failed(grid); done += block->abi.span) {
+    for (uint64_t done = 0; done < count && !has_failed(grid); done += block->schedule.abi.span) {
         if (x == grid->launch->grid.x) {
             place_block(block, first + done);
-            x = block->abi.specials[CW_SPECIAL_BLOCK_X];
+            x = block->schedule.abi.specials[CW_SPECIAL_BLOCK_X];
         }
-        block->abi.specials[CW_SPECIAL_BLOCK_X] = x;
-        block->abi.span = (uint32_t)CW_MIN(CW_MIN(most, grid->launch->grid.x - x), count - done);
-        x += block->abi.span;
+        block->schedule.abi.specials[CW_SPECIAL_BLOCK_X] = x;
+        block->schedule.abi.span =
+            (uint32_t)CW_MIN(CW_MIN(most, grid->launch->grid.x - x), count - done);
+        x += block->schedule.abi.span;
         if (grid->code->layout.has_passes) {
-            cw_cpu_start_groups(block);
-            while (!cw_cpu_run_groups(block)) {
+            cw_simd_start_groups(&block->schedule);
+            while (!cw_simd_run_groups(&block->schedule)) {
             }
         } else {
-            grid->code->entry(&block->abi);
+            grid->code->entry(&block->schedule.abi);
         }
     }
 }
@@ -125,7 +126,7 @@ static bool start_next(cw_cpu_block *block)
         return false;
     }
     place_block(block, number);
-    cw_cpu_start_groups(block);
+    cw_simd_start_groups(&block->schedule);
     return true;
 }
 
@@ -167,7 +168,7 @@ static bool run_round(worker *self)
     bool progress = false;
     for (cw_cpu_block **link = &self->blocks; *link;) {
         self->running = *link;
-        bool ended = cw_cpu_run_groups(*link);
+        bool ended = cw_simd_run_groups(&(*link)->schedule);
         progress |= ended;
         if (ended && (self->block_count > 1 || !start_next(*link))) {
             drop_block(self, link);
@@ -217,14 +218,14 @@ static void run_interleaved(worker *self)
         cw_cpu_block *block = self->blocks;
         for (uint64_t i = 0; i < count; i++, block = block->next) {
             place_block(block, first + i);
-            cw_cpu_start_groups(block);
+            cw_simd_start_groups(&block->schedule);
             running[i] = block;
         }
         while (count && !has_failed(grid)) {
             uint64_t unfinished = 0;
             for (uint64_t i = 0; i < count; i++) {
                 self->running = running[unfinished] = running[i];
-                unfinished += !cw_cpu_run_groups(running[i]);
+                unfinished += !cw_simd_run_groups(&running[i]->schedule);
             }
             count = unfinished;
         }

@@ -1,6 +1,6 @@
 # One file of bitcode serves every AMD architecture. clang links what a kernel needs of it.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-file(GLOB inputs CONFIGURE_DEPENDS *.h compile_flags.txt ../../ir/ops.h)
+file(GLOB inputs CONFIGURE_DEPENDS *.h compile_flags.txt ../pool.h ../../ir/ops.h)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM stem)
   list(APPEND parts ${CMAKE_CURRENT_BINARY_DIR}/${stem}.bc)

@@ -1,77 +1,8 @@
-/* malloc and free: first fit, from a list of holes in the order of their addresses. */
-#include <stddef.h>
+/* malloc and free. */
+#define CW_POOL_PAUSE() __builtin_amdgcn_s_sleep(1)
 
 #include "devlib/amdgpu/wave.h"
-
-/* It starts each piece of the heap, and is the unit of sizes and places. Place 0 is no piece's. */
-typedef struct {
-    uint32_t size;
-    uint32_t next_hole;
-    /* For the first alone, which starts as zeros. */
-    uint32_t lock;
-    uint32_t is_ready;
-} piece;
-
-static uint64_t take(piece *heap, uint32_t size)
-{
-    for (piece *before = heap; before->next_hole; before = &heap[before->next_hole]) {
-        piece *hole = &heap[before->next_hole];
-        if (hole->size < size) {
-            continue;
-        }
-        hole->size -= size;
-        if (hole->size == 0) {
-            before->next_hole = hole->next_hole;
-        }
-        piece *taken = hole + hole->size;
-        taken->size = size;
-        return (uintptr_t)(taken + 1);
-    }
-    return 0;
-}
-
-static void join_if_touching(piece *heap, piece *hole)
-{
-    piece *next = &heap[hole->next_hole];
-    if (hole != heap && hole + hole->size == next) {
-        hole->size += next->size;
-        hole->next_hole = next->next_hole;
-    }
-}
-
-static void give_back(piece *heap, piece *freed)
-{
-    piece *before = heap;
-    while (before->next_hole && &heap[before->next_hole] < freed) {
-        before = &heap[before->next_hole];
-    }
-    freed->next_hole = before->next_hole;
-    before->next_hole = (uint32_t)(freed - heap);
-    join_if_touching(heap, freed);
-    join_if_touching(heap, before);
-}
-
-static uint64_t serve_alone(piece *heap, uint64_t heap_size, uint32_t service, uint64_t argument)
-{
-    while (__atomic_exchange_n(&heap->lock, 1, __ATOMIC_ACQUIRE)) {
-        __builtin_amdgcn_s_sleep(1);
-    }
-    uint64_t capacity =
-        heap_size / sizeof *heap < UINT32_MAX ? heap_size / sizeof *heap : UINT32_MAX;
-    if (!heap->is_ready && capacity > 1) {
-        heap->is_ready = true;
-        heap[1].size = (uint32_t)capacity - 1;
-        give_back(heap, &heap[1]);
-    }
-    uint64_t result = 0;
-    if (service == CW_SERVICE_FREE) {
-        give_back(heap, (piece *)argument - 1);
-    } else if (argument / sizeof *heap + 2 < capacity) {
-        result = take(heap, (uint32_t)((argument + sizeof *heap - 1) / sizeof *heap) + 1);
-    }
-    __atomic_store_n(&heap->lock, 0, __ATOMIC_RELEASE);
-    return result;
-}
+#include "devlib/pool.h"
 
 /* A wave's lanes go one at a time, since one that waited for the lock would stop its holder. */
 ROUTINE uint64_t cw_use_heap(uint64_t heap, uint64_t heap_size, uint32_t service, uint64_t argument)
@@ -80,7 +11,7 @@ ROUTINE uint64_t cw_use_heap(uint64_t heap, uint64_t heap_size, uint32_t service
     for (uint64_t left = wave_ballot(service == CW_SERVICE_MALLOC || argument); left;
          left &= left - 1) {
         if (place_in_wave() == (uint32_t)__builtin_ctzll(left)) {
-            result = serve_alone((piece *)heap, heap_size, service, argument);
+            result = cw_serve_from_pool((piece *)heap, heap_size, service, argument);
         }
         __builtin_amdgcn_wave_barrier();
     }

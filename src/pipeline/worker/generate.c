@@ -14,6 +14,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 
 #include "base/bits.h"
+#include "base/paths.h"
 #include "base/process.h"
 #include "targets/simd/abi.h"
 
@@ -29,7 +30,16 @@ static const char passes[] =
 
 static const char quick_passes[] = "function(mem2reg),always-inline,function(simplifycfg)";
 
-static LLVMTargetMachineRef machines[2]; /* the second is the quick one */
+/* V8 does little more than allocate registers, and LLVM must narrow our 64-bit addresses. */
+static const char wasm_passes[] =
+    "function(mem2reg,sccp,early-cse<memssa>,simplifycfg,adce),always-inline,"
+    "function(sroa,instsimplify,simplifycfg,loop-mssa(licm),"
+    "loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound;full-unroll-max=0>,"
+    "simplifycfg,early-cse,adce,loop-simplify,loop-sink,sink)";
+
+typedef enum { NATIVE, QUICK, WASM, FLAVOUR_COUNT } flavour;
+
+static LLVMTargetMachineRef machines[FLAVOUR_COUNT];
 static char *triple;
 static char *features;
 
@@ -67,6 +77,21 @@ void cw_start_llvm(void)
     LLVMDisposeMessage(host_features);
 }
 
+static void start_wasm(void)
+{
+    static const char name[] =
+        "wasm32-unknown-emscripten"; /* LLVM makes movable code for no other */
+    LLVMInitializeWebAssemblyTargetInfo();
+    LLVMInitializeWebAssemblyTarget();
+    LLVMInitializeWebAssemblyTargetMC();
+    LLVMInitializeWebAssemblyAsmPrinter();
+    machines[WASM] =
+        LLVMCreateTargetMachine(LLVMGetTargetFromName("wasm32"), name, "generic",
+                                "+simd128,+atomics,+bulk-memory,+nontrapping-fptoint,+sign-ext,+"
+                                "mutable-globals,-reference-types,-multivalue",
+                                LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelDefault);
+}
+
 static cw_status fail_with_message(cw_diagnostic *diagnostic, const char *step, char *message)
 {
     cw_fail(diagnostic, CW_COMPILER_FAILED, CW_NOWHERE, "LLVM could not %s: %s", step, message);
@@ -74,22 +99,26 @@ static cw_status fail_with_message(cw_diagnostic *diagnostic, const char *step, 
     return CW_COMPILER_FAILED;
 }
 
-static cw_status compile_module(LLVMModuleRef module, bool is_quick, LLVMMemoryBufferRef *object,
+static cw_status compile_module(LLVMModuleRef module, flavour kind, LLVMMemoryBufferRef *object,
                                 cw_diagnostic *diagnostic)
 {
-    LLVMTargetMachineRef machine = machines[is_quick];
+    static const char *const pipelines[] = {
+        [NATIVE] = passes, [QUICK] = quick_passes, [WASM] = wasm_passes};
+    LLVMTargetMachineRef machine = machines[kind];
     char *message = NULL;
     if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message)) {
         return fail_with_message(diagnostic, "verify the kernel", message);
     }
     LLVMDisposeMessage(message);
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
-    LLVMSetTarget(module, triple);
+    char *own_triple = LLVMGetTargetMachineTriple(machine);
+    LLVMSetTarget(module, own_triple);
+    LLVMDisposeMessage(own_triple);
     LLVMSetModuleDataLayout(module, layout);
     LLVMDisposeTargetData(layout);
 
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(module, is_quick ? quick_passes : passes, machine, options);
+    LLVMErrorRef error = LLVMRunPasses(module, pipelines[kind], machine, options);
     LLVMDisposePassBuilderOptions(options);
     if (error) {
         char *reason = LLVMGetErrorMessage(error);
@@ -114,6 +143,7 @@ static const char *library_path(const char *name)
 typedef struct {
     const char *text;
     size_t length;
+    flavour kind;
     LLVMMemoryBufferRef object;
     cw_status status;
     cw_diagnostic *diagnostic;
@@ -123,7 +153,6 @@ typedef struct {
 static cw_file make_object(void *argument)
 {
     job *self = argument;
-    bool is_quick = strncmp(self->text, CW_SIMD_QUICK_HEADING, strlen(CW_SIMD_QUICK_HEADING)) == 0;
     LLVMContextRef context = LLVMContextCreate();
     LLVMMemoryBufferRef input =
         LLVMCreateMemoryBufferWithMemoryRange(self->text, self->length, "kernel", true);
@@ -131,7 +160,7 @@ static cw_file make_object(void *argument)
     char *message = NULL;
     self->status = LLVMParseIRInContext(context, input, &module, &message)
                        ? fail_with_message(self->diagnostic, "read the kernel", message)
-                       : compile_module(module, is_quick, &self->object, self->diagnostic);
+                       : compile_module(module, self->kind, &self->object, self->diagnostic);
     LLVMContextDispose(context);
     return self->object ? (cw_file){.data = LLVMGetBufferStart(self->object),
                                     .size = LLVMGetBufferSize(self->object)}
@@ -154,8 +183,31 @@ static cw_status compile_and_link(job *self, cw_process_result *result)
         library_path("libgcc_s.so.1"),
         NULL,
     };
+    char runtime[PATH_MAX];
+    cw_install_path(runtime, sizeof runtime, "lib/crosswarp/wasm.a");
+    /* A module's data can lie anywhere, so that all kernels share one memory. */
+    const char *const wasm_arguments[] = {
+        CW_LINKER,
+        "-flavor",
+        "wasm",
+        "--experimental-pic",
+        "-pie",
+        "--no-entry",
+        "--import-memory",
+        "--shared-memory",
+        "--max-memory=4294967296",
+        "--no-check-features",
+        "--strip-all",
+        "--undefined=cw_wasm_run",
+        "--threads=1",
+        "-o",
+        "-",
+        "/dev/stdin",
+        runtime,
+        NULL,
+    };
     cw_command command = {
-        .arguments = arguments,
+        .arguments = self->kind == WASM ? wasm_arguments : arguments,
         .produce_input = make_object,
         .context = self,
         .capture_output = true,
@@ -170,6 +222,11 @@ static cw_status compile_and_link(job *self, cw_process_result *result)
     return CW_OK;
 }
 
+static bool starts_with(const char *text, const char *heading)
+{
+    return strncmp(text, heading, strlen(heading)) == 0;
+}
+
 cw_status cw_generate(const char *text, size_t length, cw_file *shared_object,
                       cw_diagnostic *diagnostic)
 {
@@ -178,6 +235,12 @@ cw_status cw_generate(const char *text, size_t length, cw_file *shared_object,
                        triple);
     }
     job self = {.text = text, .length = length, .diagnostic = diagnostic};
+    self.kind = starts_with(text, CW_SIMD_WASM_HEADING)    ? WASM
+                : starts_with(text, CW_SIMD_QUICK_HEADING) ? QUICK
+                                                           : NATIVE;
+    if (self.kind == WASM && !machines[WASM]) {
+        start_wasm();
+    }
     cw_process_result result;
     cw_status status = compile_and_link(&self, &result);
     if (status == CW_OK) {

@@ -3,8 +3,8 @@
  * names are the user's own. clang sees none of CUDA's headers, so it finds many errors and may drop
  * a statement. Declarations survive that, and their scopes settle what references do not.
  */
-#include "source/hip/libclang.h"
 #include "source/hip/translator.h"
+#include "source/libclang.h"
 
 #define PRELUDE "/crosswarp/prelude.h"
 

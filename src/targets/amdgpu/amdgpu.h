@@ -42,18 +42,6 @@ static inline uint32_t cw_hosted_launch_offset(const cw_program *program)
     return (uint32_t)cw_align_up(program->parameter_size, sizeof(uint64_t));
 }
 
-/* Eight bytes of an initial value that hold a variable's address, plus what is written there. */
-typedef struct {
-    uint64_t offset;
-    uint32_t variable;
-} cw_amdgpu_reference;
-
-typedef struct {
-    cw_variable variable;
-    const char *contents;                     /* NULL for zeros */
-    CW_ARRAY(cw_amdgpu_reference) references; /* by offset */
-} cw_amdgpu_variable;
-
 /* Refuses a kernel that needs what the target lacks. */
 cw_status cw_amdgpu_check(const cw_program *program, cw_diagnostic *diagnostic);
 
@@ -65,7 +53,7 @@ cw_amdgpu_module *cw_amdgpu_begin(cw_arena *arena, const cw_amdgpu_options *opti
  * Adds the variables of the kernels that follow, by their `place`. A name that is taken, here or by
  * a kernel, gets a dot and a number after it.
  */
-void cw_amdgpu_add_variables(cw_amdgpu_module *module, const cw_amdgpu_variable *variables,
+void cw_amdgpu_add_variables(cw_amdgpu_module *module, const cw_stored_variable *variables,
                              uint32_t count);
 /* `max_threads` is 0 for no limit of the kernel's own. After a failure the module is of no use. */
 cw_status cw_amdgpu_add_kernel(cw_amdgpu_module *module, const cw_program *program,

@@ -50,7 +50,7 @@ cw_llvm_value cw_amd_symbol_address(cw_llvm_writer *out, const char *symbol)
 }
 
 /* A packed structure, of runs of bytes with an address between each two. */
-static void write_contents(cw_amdgpu_module *module, const cw_amdgpu_variable *own)
+static void write_contents(cw_amdgpu_module *module, const cw_stored_variable *own)
 {
     cw_llvm_writer *out = &module->out;
     cw_text types = {.arena = out->arena};
@@ -76,7 +76,7 @@ static void write_contents(cw_amdgpu_module *module, const cw_amdgpu_variable *o
     cw_text_format(&out->code, "<{%s}> <{%s}>", types.data, values.data);
 }
 
-void cw_amdgpu_add_variables(cw_amdgpu_module *module, const cw_amdgpu_variable *variables,
+void cw_amdgpu_add_variables(cw_amdgpu_module *module, const cw_stored_variable *variables,
                              uint32_t count)
 {
     cw_text *code = &module->out.code;

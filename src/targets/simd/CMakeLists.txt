@@ -1,1 +1,2 @@
 cw_library(cw_simd USES cw_llvm cw_passes)
+add_subdirectory(host)

@@ -18,6 +18,9 @@
 /* LLVM IR that starts with this is to be compiled as quickly as can be. */
 #define CW_SIMD_QUICK_HEADING "; quick\n"
 
+/* LLVM IR that starts with this is for WebAssembly. */
+#define CW_SIMD_WASM_HEADING "; wasm\n"
+
 /* Idle lanes may read and rewrite memory this far beyond either end of a window. */
 enum { CW_SIMD_WINDOW_MARGIN = 4096 };
 
@@ -80,19 +83,22 @@ typedef struct {
     alignas(64) uint32_t results[CW_WARP_SIZE]; /* of the operation that it waited at, by lane */
 } cw_simd_group;
 
+/* A pointer takes 8 bytes, so that the offsets here are the same in WebAssembly. */
+#define CW_WIDE alignas(8)
+
 typedef struct cw_simd_block cw_simd_block;
 
 struct cw_simd_block {
     uint32_t specials[CW_SPECIAL_COUNT]; /* those that all the block's threads share */
-    const void *parameters;
-    const uint64_t *variables;
+    CW_WIDE const void *parameters;
+    CW_WIDE const uint64_t *variables;
     uint64_t constants_begin;
     uint64_t constants_size;
-    char *shared;
-    char *local;
-    char *groups;
-    char *boards;  /* of matrix operations, by warp */
-    uint32_t span; /* blocks along x to run together, a group's threads of each in turn */
+    CW_WIDE char *shared;
+    CW_WIDE char *local;
+    CW_WIDE char *groups;
+    CW_WIDE char *boards;  /* of matrix operations, by warp */
+    CW_WIDE uint32_t span; /* blocks along x to run together, a group's threads of each in turn */
     uint32_t
         cached_stores; /* nonzero to keep all stores in the cache; else end with a store fence */
     uint32_t group_count;
@@ -106,18 +112,20 @@ struct cw_simd_block {
 
     /* Holds those lanes of the group at an operation. They go on at `resume` once it is complete.
      */
-    void (*wait)(cw_simd_block *block, cw_simd_group *group, uint32_t mask, uint32_t resume,
-                 cw_op op, cw_combine combine);
+    CW_WIDE void (*wait)(cw_simd_block *block, cw_simd_group *group, uint32_t mask, uint32_t resume,
+                         cw_op op, cw_combine combine);
     /* Fills in `results` for a warp-wide operation whose lanes are all here. */
-    void (*exchange)(cw_simd_block *block, uint32_t mask, cw_op op, cw_combine combine);
+    CW_WIDE void (*exchange)(cw_simd_block *block, uint32_t mask, cw_op op, cw_combine combine);
     /* The arguments are the first lane of `operands`. */
-    uint64_t (*serve)(cw_simd_block *block, uint32_t thread, cw_service service);
-    void (*matrix)(char *board, uint64_t job, uint64_t address, uint32_t stride);
-    uint64_t (*clock)(void);
+    CW_WIDE uint64_t (*serve)(cw_simd_block *block, uint32_t thread, cw_service service);
+    CW_WIDE void (*matrix)(char *board, uint64_t job, uint64_t address, uint32_t stride);
+    CW_WIDE uint64_t (*clock)(void);
     /* These do not return. */
-    void (*trap)(cw_simd_block *block, cw_trap reason);
-    void (*misaligned)(cw_simd_block *block);
+    CW_WIDE void (*trap)(cw_simd_block *block, cw_trap reason);
+    CW_WIDE void (*misaligned)(cw_simd_block *block);
 };
+
+#undef CW_WIDE
 
 /*
  * Runs each ready group until it finishes or waits. It repeats that while barriers for all threads

@@ -1,4 +1,5 @@
 /* The SIMD compiler's steps, in order. */
+#include "passes/cancellation.h"
 #include "targets/simd/plan.h"
 #include "targets/simd/prepare.h"
 #include "targets/simd/speculate.h"
@@ -90,7 +91,7 @@ static void make_plan(cw_plan *plan, const cw_program *program, const cw_special
     if (!options->doubts_pointers) {
         cw_plan_alignment(plan);
     }
-    if (!options->is_quick) {
+    if (!options->is_quick && !options->is_wasm) {
         cw_plan_traffic(plan);
     }
     cw_plan_homes(plan);
@@ -144,6 +145,9 @@ cw_status cw_simd_compile(cw_arena *arena, const cw_program *source, const cw_si
     }
     if (!options->is_quick) {
         unroll(kernel, &limits);
+    }
+    if (options->unfuses) {
+        cw_unfuse(kernel);
     }
     cw_keep_matrices_on_board(kernel);
     cw_plan plan = plan_at_best_width(start, program, &limits, stack.has_call_stack);

@@ -287,13 +287,15 @@ cw_llvm_value cw_in_space(cw_emitter *self, cw_llvm_value address, cw_space spac
                         cw_llvm_load(out, CW_LLVM_I64, CW_IN_BLOCK(self, constants_size)));
     }
 
-    /* A pointer just past a window's end still belongs to it. */
-    const uint64_t sizes[CW_SPACE_COUNT] = {
-        [CW_SPACE_SHARED] = CW_SIMD_SHARED_EXTENT,
-        [CW_SPACE_LOCAL] =
-            (uint64_t)cw_thread_count(self->plan->options) * self->plan->layout.local_size + 1,
-        [CW_SPACE_PARAMETER] = self->plan->function->program->parameter_size,
-    };
+    cw_llvm_value size =
+        cw_word(self, space == CW_SPACE_SHARED ? CW_SIMD_SHARED_EXTENT
+                                               : self->plan->function->program->parameter_size);
+    if (space == CW_SPACE_LOCAL) {
+        /* A pointer just past a window's end still belongs to it. */
+        size = cw_llvm_binary_constant(out, "mul", cw_count_threads(self),
+                                       self->plan->layout.local_size);
+        size = cw_llvm_binary_constant(out, "add", size, 1);
+    }
     cw_llvm_value begin = cw_llvm_cast(out, "ptrtoint", self->windows[space], CW_LLVM_I64);
-    return in_range(self, address, begin, cw_llvm_constant(out, CW_LLVM_I64, sizes[space]));
+    return in_range(self, address, begin, cw_llvm_cast(out, "zext", size, CW_LLVM_I64));
 }

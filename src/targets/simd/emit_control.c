@@ -277,8 +277,9 @@ static void enter_block(cw_emitter *self, const cw_block *block)
     const cw_block_plan *plan = &self->plan->blocks[block->id];
 
     self->block = block;
-    self->is_full = self->width == 1 ||
-                    (plan->whole && cw_thread_count(self->plan->options) % self->width == 0);
+    self->is_full =
+        self->width == 1 || (plan->whole && self->plan->options->openness != CW_BLOCK_ANY &&
+                             cw_thread_count(self->plan->options) % self->width == 0);
     self->is_rare = self->plan->is_rare[block->id] || self->plan->options->is_quick;
     self->mask = self->group_mask;
     cw_forget(self, 0);

@@ -36,6 +36,17 @@ static uint32_t group_count(const cw_emitter *self)
     return (cw_thread_count(self->plan->options) - 1) / self->width + 1;
 }
 
+static cw_llvm_value count_groups(cw_emitter *self)
+{
+    cw_llvm_value threads = cw_count_threads(self);
+    return self->plan->options->openness == CW_BLOCK_FIXED
+               ? cw_word(self, group_count(self))
+               : cw_llvm_binary_constant(
+                     self->out, "udiv",
+                     cw_llvm_binary_constant(self->out, "add", threads, self->width - 1),
+                     self->width);
+}
+
 static cw_llvm_value record_at(cw_emitter *self, cw_llvm_value index)
 {
     return cw_llvm_index(self->out, cw_variable_named(self, "%records"), index,
@@ -62,7 +73,13 @@ static void call_whole_group(cw_emitter *self, cw_llvm_value index, cw_llvm_valu
     cw_llvm_writer *out = self->out;
     uint32_t leftover = cw_thread_count(self->plan->options) % self->width;
     cw_llvm_value mask = cw_word(self, cw_low_bits(self->width));
-    if (leftover) {
+    if (self->plan->options->openness == CW_BLOCK_ANY) {
+        cw_llvm_value left = cw_llvm_binary(out, "sub", cw_count_threads(self), first_thread);
+        cw_llvm_value part = cw_llvm_binary_constant(
+            out, "sub", cw_llvm_binary(out, "shl", cw_word(self, 1), left), 1);
+        mask = cw_llvm_select(out, cw_llvm_compare_constant(out, "ult", left, self->width), part,
+                              mask);
+    } else if (leftover) {
         mask =
             cw_llvm_select(out, cw_llvm_compare_constant(out, "eq", index, group_count(self) - 1),
                            cw_word(self, cw_low_bits(leftover)), mask);
@@ -94,7 +111,7 @@ static void emit_single_pass(cw_emitter *self)
     } else {
         call_whole_group(self, groups.counter, first_thread, NULL);
     }
-    end_loop(self->out, groups, cw_word(self, group_count(self)));
+    end_loop(self->out, groups, count_groups(self));
     cw_llvm_jump(self->out, "end");
 }
 
@@ -166,7 +183,8 @@ static void emit_stage(cw_emitter *self, const cw_stage *stage)
         uint32_t together = stage->is_paired ? 2 : 1;
         cw_llvm_value index = cw_llvm_binary_constant(out, "mul nuw nsw", groups.counter, together);
         run_group_in_stage(self, stage, index, first_thread_of(self, index));
-        end_loop(out, groups, cw_word(self, group_count(self) / together));
+        end_loop(out, groups,
+                 stage->is_paired ? cw_word(self, group_count(self) / 2) : count_groups(self));
     }
     leave_stage(self, stage);
 }
@@ -181,7 +199,7 @@ static void emit_scatter(cw_emitter *self)
     self->group = record_at(self, groups.counter);
     copy_common_values(self, self->common, self->group);
     cw_llvm_store(out, resume, CW_IN_GROUP(self, resume));
-    end_loop(out, groups, cw_word(self, group_count(self)));
+    end_loop(out, groups, count_groups(self));
     cw_llvm_jump(out, "groups");
 }
 

@@ -172,7 +172,10 @@ void cw_emit_module(const cw_plan *plan, cw_text *llvm)
         .windows[CW_SPACE_SHARED] = cw_llvm_named(&out, CW_LLVM_PTR, "%shared"),
         .windows[CW_SPACE_LOCAL] = cw_llvm_named(&out, CW_LLVM_PTR, "%local"),
     };
-    cw_text_format(llvm, "%s", plan->options->is_quick ? CW_SIMD_QUICK_HEADING : "");
+    cw_text_format(llvm, "%s",
+                   plan->options->is_wasm    ? CW_SIMD_WASM_HEADING
+                   : plan->options->is_quick ? CW_SIMD_QUICK_HEADING
+                                             : "");
     emit_group_function(&self, llvm);
     emit_pair_functions(&self, llvm);
     cw_emit_entry_point(&self, llvm);
@@ -184,8 +187,7 @@ void cw_emit_module(const cw_plan *plan, cw_text *llvm)
                    cw_llvm_table(&out, cw_llvm_integer(32, CW_COUNT_OF(fields)), fields).text,
                    cw_text_string(&out.declarations));
     /* Address 0 must fault when it is used, and not let LLVM drop the access. */
-    cw_text_format(
-        llvm,
-        "attributes #0 = { nounwind null_pointer_is_valid \"probe-stack\"=\"inline-asm\" %s }\n",
-        plan->options->is_portable ? portable : "");
+    cw_text_format(llvm, "attributes #0 = { nounwind null_pointer_is_valid %s %s }\n",
+                   plan->options->is_wasm ? "" : "\"probe-stack\"=\"inline-asm\"",
+                   plan->options->is_portable ? portable : "");
 }

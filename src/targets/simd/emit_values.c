@@ -43,6 +43,20 @@ cw_llvm_value cw_call_host(cw_emitter *self, cw_llvm_type result, cw_llvm_value 
                           function.name, cw_text_string(&list));
 }
 
+cw_llvm_value cw_count_threads(cw_emitter *self)
+{
+    if (self->plan->options->openness == CW_BLOCK_FIXED) {
+        return cw_word(self, cw_thread_count(self->plan->options));
+    }
+    cw_llvm_value x =
+        cw_load_fixed(self, CW_LLVM_I32, CW_IN_BLOCK(self, specials[CW_SPECIAL_BLOCK_SIZE_X]));
+    cw_llvm_value y =
+        cw_load_fixed(self, CW_LLVM_I32, CW_IN_BLOCK(self, specials[CW_SPECIAL_BLOCK_SIZE_Y]));
+    cw_llvm_value z =
+        cw_load_fixed(self, CW_LLVM_I32, CW_IN_BLOCK(self, specials[CW_SPECIAL_BLOCK_SIZE_Z]));
+    return cw_llvm_binary(self->out, "mul", cw_llvm_binary(self->out, "mul", x, y), z);
+}
+
 unsigned cw_part_count(const cw_emitter *self, const cw_value *value)
 {
     const cw_shape *shape = cw_shape_of(self->plan, value);

@@ -63,6 +63,7 @@ void cw_define(cw_emitter *self, const cw_value *value, const cw_forms *forms);
 void cw_define_one(cw_emitter *self, const cw_value *value, cw_llvm_value scalar_or_vector);
 /* Drops the forms made since `remembered` had that count: later code is not dominated by them. */
 void cw_forget(cw_emitter *self, uint32_t count);
+cw_llvm_value cw_count_threads(cw_emitter *self); /* in the block */
 
 /* A value is stored in one part for each segment, or else as one vector or one set of bits. */
 unsigned cw_part_count(const cw_emitter *self, const cw_value *value);

@@ -44,7 +44,7 @@ static bool waits_on_latency(const cw_plan *plan, const cw_stage *stage, uint32_
 
 void cw_plan_pairs(cw_plan *plan)
 {
-    if (plan->layout.width < CW_SHORT_RUN ||
+    if (plan->layout.width < CW_SHORT_RUN || plan->options->is_wasm ||
         cw_thread_count(plan->options) % (2 * plan->layout.width)) {
         return;
     }

@@ -164,5 +164,7 @@ void cw_plan_stages(cw_plan *plan, const cw_divergence_request *request)
         return;
     }
     plan->block_shapes = across.shapes;
-    choose_unrolled(plan);
+    if (plan->options->openness == CW_BLOCK_FIXED) {
+        choose_unrolled(plan);
+    }
 }

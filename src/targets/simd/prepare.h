@@ -5,7 +5,7 @@
 #include "targets/simd/divergence.h"
 #include "targets/simd/simd.h"
 
-/* Writes block sizes as constants, and thread indexes in terms of the warp and the lane. */
+/* Writes fixed block sizes as constants, and thread indexes in terms of the warp and the lane. */
 void cw_specialise_for_block(cw_function *function, const cw_simd_options *options);
 cw_special_limits cw_limits_for_block(const cw_simd_options *options);
 

@@ -11,12 +11,22 @@ typedef struct {
     uint32_t values[32];
 } cw_fixed_words;
 
+/* What the code may take for granted about a block whose shape it learns only when it runs. */
+typedef enum {
+    CW_BLOCK_FIXED,
+    CW_BLOCK_REGULAR, /* it has whole warps, and rows that are a multiple of CW_REGULAR_ROW */
+    CW_BLOCK_ANY,     /* the code must be quick */
+} cw_openness;
+
+enum { CW_REGULAR_ROW = 8 };
+
 /* The code is specialised for all of these. They are all 32-bit, so they can be hashed as bytes. */
 typedef struct {
     /* What the launch is like. */
     uint32_t block[3];
-    uint32_t max_grid_x;      /* a low limit proves that global indexes do not wrap */
-    uint32_t stack_size;      /* bytes of local memory for recursion */
+    uint32_t openness;   /* a cw_openness; unless the block is fixed, it is {1024, 1, 1} above */
+    uint32_t max_grid_x; /* a low limit proves that global indexes do not wrap */
+    uint32_t stack_size; /* bytes of local memory for recursion */
     uint32_t has_huge_memory; /* some allocation is near 4 GiB or beyond */
     uint32_t doubts_pointers; /* they may not be as the layout's `aligned_parameters` ask */
     cw_fixed_words arguments;
@@ -27,6 +37,8 @@ typedef struct {
     uint32_t keeps_loops; /* never interchange a loop with the loop over the warps */
     uint32_t has_avx2;    /* use its instructions by name where LLVM would not find them */
     uint32_t is_portable; /* use only what every processor of this architecture has */
+    uint32_t is_wasm;
+    uint32_t unfuses; /* a multiply-add may round twice where that does little harm */
 } cw_simd_options;
 
 static inline uint32_t cw_thread_count(const cw_simd_options *options)

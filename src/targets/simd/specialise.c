@@ -25,6 +25,52 @@ static cw_value *build_thread_index(cw_builder *builder, const uint32_t block[3]
     return after == 1 ? index : cw_binary_constant(builder, CW_OP_REM_U, index, block[axis]);
 }
 
+static cw_value *read_block_size(cw_builder *builder, const cw_simd_options *options, unsigned axis)
+{
+    if (options->openness == CW_BLOCK_FIXED) {
+        return cw_constant(builder, CW_I32, options->block[axis]);
+    }
+    /* The mask tells the analyses what is known. */
+    uint32_t step = axis == 0 && options->openness == CW_BLOCK_REGULAR ? CW_REGULAR_ROW : 1;
+    return cw_binary_constant(
+        builder, CW_OP_AND, cw_leaf(builder, CW_OP_SPECIAL, CW_I32, CW_SPECIAL_BLOCK_SIZE_X + axis),
+        (2 * CW_MAX_BLOCK_THREADS) - step);
+}
+
+/* By a reciprocal, which LLVM moves out of the loop over the groups. It is exact for a thread's
+ * number. */
+static cw_value *divide_by_size(cw_builder *builder, cw_value *number, cw_value *size)
+{
+    enum { SHIFT = 20 };
+    cw_value *inverse =
+        cw_binary(builder, CW_OP_FDIV, cw_float_constant(builder, CW_F32, 1 << SHIFT),
+                  cw_convert(builder, CW_OP_S_TO_FLOAT, CW_F32, size));
+    inverse = cw_binary_constant(builder, CW_OP_ADD,
+                                 cw_convert(builder, CW_OP_FLOAT_TO_S, CW_I32, inverse), 1);
+    return cw_binary_constant(builder, CW_OP_SHR_U, cw_binary(builder, CW_OP_MUL, number, inverse),
+                              SHIFT);
+}
+
+static cw_value *build_open_index(cw_builder *builder, const cw_simd_options *options,
+                                  unsigned axis)
+{
+    uint32_t step = options->openness == CW_BLOCK_REGULAR ? CW_REGULAR_ROW : 1;
+    cw_value *number = cw_build_thread_number(builder);
+    cw_value *rest = cw_binary_constant(builder, CW_OP_AND, number, CW_MAX_BLOCK_THREADS - step);
+    for (unsigned inner = 0; inner < axis; inner++) {
+        rest = divide_by_size(builder, rest, read_block_size(builder, options, inner));
+    }
+    if (axis < 2) {
+        cw_value *size = read_block_size(builder, options, axis);
+        rest = cw_binary(builder, CW_OP_SUB, rest,
+                         cw_binary(builder, CW_OP_MUL, divide_by_size(builder, rest, size), size));
+    }
+    step = axis == 0 ? step : 1;
+    rest = cw_binary_constant(builder, CW_OP_AND, rest, CW_MAX_BLOCK_THREADS - step);
+    return cw_binary(builder, CW_OP_ADD, rest,
+                     cw_binary_constant(builder, CW_OP_AND, number, step - 1));
+}
+
 static uint32_t last_warp(const cw_simd_options *options)
 {
     return (cw_thread_count(options) - 1) / CW_WARP_SIZE;
@@ -37,11 +83,12 @@ void cw_specialise_for_block(cw_function *function, const cw_simd_options *optio
         cw_builder builder = cw_builder_before(*read);
         unsigned special = (unsigned)(*read)->attributes.immediate;
         if (special <= CW_SPECIAL_THREAD_Z) {
-            cw_replace(*read,
-                       build_thread_index(&builder, options->block, special - CW_SPECIAL_THREAD_X));
+            cw_replace(*read, options->openness
+                                  ? build_open_index(&builder, options, special)
+                                  : build_thread_index(&builder, options->block, special));
         } else if (special >= CW_SPECIAL_BLOCK_SIZE_X && special <= CW_SPECIAL_BLOCK_SIZE_Z) {
-            cw_replace(*read, cw_constant(&builder, CW_I32,
-                                          options->block[special - CW_SPECIAL_BLOCK_SIZE_X]));
+            cw_replace(*read,
+                       read_block_size(&builder, options, special - CW_SPECIAL_BLOCK_SIZE_X));
         }
     }
     cw_apply_replacements(function);

@@ -59,6 +59,9 @@ static cw_status compile(cw_arena *arena, const cw_program *source, const cw_wgs
     cw_function *kernel = cw_kernel_of(program);
     *shader = (cw_wgsl_shader){.text.arena = arena};
     cw_wgsl self = {arena, options, shader, program, kernel, .names.arena = arena};
+    if (options->binds_textures) {
+        cw_wgsl_bind_textures(&self);
+    }
     self.local_size = cw_make_one_function(program, &limits, options->stack_size).size;
     CW_TRY(cw_wgsl_check(program, diagnostic));
     if (self.local_size > MAX_LOCAL_SIZE) {
@@ -77,6 +80,7 @@ static cw_status compile(cw_arena *arena, const cw_program *source, const cw_wgs
     cw_wgsl_legalise_accesses(&self);
     cw_simplify(kernel, &limits);
     cw_wgsl_assign_arrays(&self);
+    cw_wgsl_name_textures(&self);
     cw_wgsl_lower_spaces(&self);
     cw_simplify(kernel, &limits);
     cw_wgsl_legalise_operations(&self);
@@ -105,6 +109,10 @@ cw_status cw_wgsl_compile(cw_arena *arena, const cw_program *source, const cw_wg
     shader->variables.count = shader->variables.capacity = 0;
     CW_EACH (place, own.variables) {
         CW_PUSH(arena, shader->variables, *place);
+    }
+    shader->textures.count = shader->textures.capacity = 0;
+    CW_EACH (texture, own.textures) {
+        CW_PUSH(arena, shader->textures, *texture);
     }
     cw_arena_destroy(scratch);
     return CW_OK;

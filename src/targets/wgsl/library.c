@@ -36,7 +36,8 @@ void cw_wgsl_open_library(cw_wgsl *self)
         const char *code = skip_comments(start);
         code = *code == '@' ? strchr(code, '\n') + 1 : code;
         if (code < end) {
-            const char *name = strchr(code, ' ') + 1;
+            const char *name =
+                strchr(strncmp(code, "var<", 4) == 0 ? strchr(code, '>') : code, ' ') + 1;
             cw_wgsl_item *item = CW_NEW(self->arena, cw_wgsl_item);
             *item = (cw_wgsl_item){cw_arena_copy(self->arena, name, word_length(name)), start,
                                    (size_t)(end - start)};

@@ -52,6 +52,7 @@ typedef struct {
     CW_ARRAY(cw_wgsl_array) arrays;
     CW_ARRAY(cw_wgsl_note) notes;
     CW_ARRAY(const char *) launch_words; /* their names, from CW_WGSL_ADDRESSES on */
+    CW_ARRAY(const char *) texture_names;
 
     cw_loop_forest forest;
     cw_structure *structure;
@@ -83,6 +84,12 @@ static inline cw_value *cw_wgsl_launch_word(cw_builder *builder, uint32_t word)
 {
     return cw_leaf(builder, CW_OP_ARGUMENT, CW_I32, word);
 }
+
+/* textures.c */
+
+void cw_wgsl_bind_textures(cw_wgsl *self);
+/* Their words of `launch` come last. */
+void cw_wgsl_name_textures(cw_wgsl *self);
 
 /* spaces.c */
 

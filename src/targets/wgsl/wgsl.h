@@ -47,6 +47,7 @@ typedef struct {
     uint32_t stack_size;
     uint32_t max_buffers; /* with 0, it takes the heap, where pointers may alias */
     bool exact_floats;
+    bool binds_textures; /* not with exact floats */
     /* NULL, or for each 8 bytes of the parameters: the offset of the first pointer into its buffer.
      */
     const uint32_t *leaders;
@@ -61,11 +62,18 @@ typedef struct {
     uint32_t source; /* an offset in the parameters, or one of the two above */
 } cw_wgsl_buffer;
 
+/* Each has two bindings after the buffers', for itself and its sampler, and a word of `launch`. */
+typedef struct {
+    uint32_t offset; /* of its handle, in the parameters */
+    uint32_t axes;
+} cw_wgsl_texture;
+
 typedef struct {
     cw_text text;
     const char *entry;
     CW_ARRAY(cw_wgsl_buffer) buffers;
     CW_ARRAY(uint32_t) variables; /* their places */
+    CW_ARRAY(cw_wgsl_texture) textures;
     bool has_report;
     bool follows_pointers; /* beyond those in its parameters and its variables' addresses */
     bool prints;

@@ -358,6 +358,15 @@ static rule word_rule(const cw_wgsl *self, const cw_value *value)
     return is_safe ? safe_word_rules[value->op] : (rule){0};
 }
 
+static const char *sample_pattern(const cw_wgsl *self, const cw_value *sample)
+{
+    uint64_t choice = sample->attributes.immediate;
+    return PRIMARY("sample_%ud_in_%s(#0, #1%s).%c", sample->sources.count,
+                   self->texture_names.items[choice / 4], sample->sources.count == 3 ? ", #2" : "",
+                   "rgba"[choice % 4])
+        .text;
+}
+
 static rule rule_for(const cw_wgsl *self, const cw_value *value)
 {
     static const char *const signs[] = {
@@ -366,6 +375,7 @@ static rule rule_for(const cw_wgsl *self, const cw_value *value)
     cw_type type = value->sources.count ? cw_source(value, 0)->type : CW_VOID;
     switch (value->op) {
     case CW_OP_CALL: return call_to(self, value, cw_wgsl_callee(value));
+    case CW_OP_SAMPLE: return (rule)CALL(sample_pattern(self, value));
     case CW_OP_SELECT: return (rule)CALL("select(#2, #1, #0)");
     case CW_OP_DOT4: return (rule)CALL(signs[value->attributes.immediate]);
     case CW_OP_COMPONENT:

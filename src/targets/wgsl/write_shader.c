@@ -88,6 +88,14 @@ static void write_memory(const cw_wgsl *self, cw_text *out)
                        CW_WGSL_BIND_BUFFERS + i - CW_WGSL_FIRST_BUFFER, arrays[i].name,
                        element_type(self, &arrays[i]));
     }
+    for (uint32_t i = 0; i < self->texture_names.count; i++) {
+        uint32_t binding = CW_WGSL_BIND_BUFFERS + self->shader->buffers.count + (2 * i);
+        const char *name = self->texture_names.items[i];
+        cw_text_format(out,
+                       "@group(0) @binding(%u) var %s: texture_%ud<f32>;\n"
+                       "@group(0) @binding(%u) var _sampler_of_%s: sampler;\n",
+                       binding, name, self->shader->textures.items[i].axes, binding + 1, name);
+    }
     if (arrays[CW_WGSL_SHARED].is_used) {
         cw_text_format(out,
                        "var<workgroup> %s: array<%s, max((%uu + dynamic_shared_size) / 4u, 1u)>;\n",

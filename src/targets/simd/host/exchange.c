@@ -1,5 +1,5 @@
 /* Warp-wide operations, a lane at a time, for the cases that compiled code leaves to the host. */
-#include "devices/cpu/block.h"
+#include "targets/simd/host/schedule.h"
 
 static uint32_t combine_words(cw_combine combine, uint32_t a, uint32_t b)
 {
@@ -15,8 +15,8 @@ static uint32_t combine_words(cw_combine combine, uint32_t a, uint32_t b)
     }
 }
 
-uint32_t cw_cpu_warp_result(cw_op op, cw_combine combine, const uint64_t (*operands)[CW_WARP_SIZE],
-                            uint32_t peers, unsigned lane)
+uint32_t cw_simd_warp_result(cw_op op, cw_combine combine, const uint64_t (*operands)[CW_WARP_SIZE],
+                             uint32_t peers, unsigned lane)
 {
     const uint64_t *values = operands[1];
     if (op == CW_OP_SHUFFLE) {
@@ -34,12 +34,12 @@ uint32_t cw_cpu_warp_result(cw_op op, cw_combine combine, const uint64_t (*opera
     return result;
 }
 
-void cw_cpu_exchange(cw_simd_block *abi, uint32_t mask, cw_op op, cw_combine combine)
+void cw_simd_exchange(cw_simd_block *abi, uint32_t mask, cw_op op, cw_combine combine)
 {
     for (uint32_t rest = mask; rest; rest &= rest - 1) {
         unsigned lane = cw_trailing_zeros(rest);
         uint32_t peers = (uint32_t)abi->operands[0][lane] & mask;
-        abi->results[lane] = cw_cpu_warp_result(
+        abi->results[lane] = cw_simd_warp_result(
             op, combine, (const uint64_t(*)[CW_WARP_SIZE])abi->operands, peers, lane);
     }
 }

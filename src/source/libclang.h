@@ -1,6 +1,6 @@
 /* libclang is large and slow to load, so only a command that needs it does. */
-#ifndef CW_SOURCE_HIP_LIBCLANG_H
-#define CW_SOURCE_HIP_LIBCLANG_H
+#ifndef CW_SOURCE_LIBCLANG_H
+#define CW_SOURCE_LIBCLANG_H
 
 #include <clang-c/Index.h>
 

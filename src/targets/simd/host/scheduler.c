@@ -2,7 +2,7 @@
  * Decides which groups of a block run next. Compiled code handles plain barriers by itself, and
  * comes here only for lanes that wait apart from their group, spin, or use a counted barrier.
  */
-#include "devices/cpu/block.h"
+#include "targets/simd/host/schedule.h"
 
 #include <string.h>
 
@@ -12,10 +12,9 @@ enum {
     TURNS = 16,                     /* passes with spinning lanes, before other blocks get to run */
 };
 
-static cw_simd_group *group_at(const cw_cpu_block *block, uint32_t index)
+static cw_simd_group *group_at(const cw_schedule *block, uint32_t index)
 {
-    return (cw_simd_group *)(block->abi.groups +
-                             (size_t)index * block->grid->code->layout.group_size);
+    return (cw_simd_group *)(block->abi.groups + (size_t)index * block->layout->group_size);
 }
 
 static uint32_t warp_of(const cw_simd_group *group)
@@ -33,10 +32,10 @@ static uint32_t lanes_of(const cw_simd_group *group)
     return group->mask << first_lane_of(group);
 }
 
-void cw_cpu_start_groups(cw_cpu_block *block)
+void cw_simd_start_groups(cw_schedule *block)
 {
-    const cw_simd_layout *layout = &block->grid->code->layout;
-    uint32_t threads = block->grid->thread_count;
+    const cw_simd_layout *layout = block->layout;
+    uint32_t threads = block->thread_count;
     block->abi.scheduled = false;
     block->abi.group_count = 0;
     for (uint32_t first = 0; first < threads; first += layout->width) {
@@ -54,35 +53,33 @@ void cw_cpu_start_groups(cw_cpu_block *block)
 }
 
 /* The index of a group with just those lanes: the same one, or a copy that takes them from it. */
-static uint32_t isolate(cw_cpu_block *block, uint32_t index, uint32_t mask)
+static uint32_t isolate(cw_schedule *block, uint32_t index, uint32_t mask)
 {
     cw_simd_group *group = group_at(block, index);
     if (group->mask == mask) {
         return index;
     }
     uint32_t fresh = block->abi.group_count++;
-    memcpy(group_at(block, fresh), group, block->grid->code->layout.group_size);
+    memcpy(group_at(block, fresh), group, block->layout->group_size);
     block->waits[fresh] = block->waits[index];
     group_at(block, fresh)->mask = mask;
     group->mask &= ~mask;
     return fresh;
 }
 
-void cw_cpu_wait_at(cw_simd_block *abi, cw_simd_group *group, uint32_t mask, uint32_t resume,
-                    cw_op op, cw_combine combine)
+void cw_simd_wait_at(cw_simd_block *abi, cw_simd_group *group, uint32_t mask, uint32_t resume,
+                     cw_op op, cw_combine combine)
 {
-    cw_cpu_block *block = (cw_cpu_block *)abi;
+    cw_schedule *block = (cw_schedule *)abi;
     uint32_t index = isolate(
-        block,
-        (uint32_t)((size_t)((char *)group - abi->groups) / block->grid->code->layout.group_size),
-        mask);
+        block, (uint32_t)((size_t)((char *)group - abi->groups) / block->layout->group_size), mask);
     group = group_at(block, index);
     group->state = CW_GROUP_HELD;
     group->resume = resume;
     abi->scheduled = true;
 
-    cw_cpu_wait *wait = &block->waits[index];
-    *wait = (cw_cpu_wait){.op = op, .combine = combine};
+    cw_simd_wait *wait = &block->waits[index];
+    *wait = (cw_simd_wait){.op = op, .combine = combine};
     for (uint32_t rest = op == CW_OP_PAUSE ? 0 : mask; rest; rest &= rest - 1) {
         unsigned lane = cw_trailing_zeros(rest);
         for (size_t source = 0; source < CW_COUNT_OF(block->operands[0]); source++) {
@@ -93,10 +90,9 @@ void cw_cpu_wait_at(cw_simd_block *abi, cw_simd_group *group, uint32_t mask, uin
     if (cw_is_barrier(op)) {
         uint64_t number = abi->operands[0][cw_trailing_zeros(mask)];
         wait->expected = (uint32_t)abi->operands[1][cw_trailing_zeros(mask)];
-        wait->barrier = block->grid->code->layout.counts_threads ? (uint32_t)number : WHOLE_BLOCK;
+        wait->barrier = block->layout->counts_threads ? (uint32_t)number : WHOLE_BLOCK;
         if (number >= CW_BARRIER_COUNT || wait->expected % CW_WARP_SIZE) {
-            cw_cpu_block_fail(block, CW_ILLEGAL_INSTRUCTION,
-                              "barrier with a bad number or thread count");
+            block->fail(block, CW_ILLEGAL_INSTRUCTION, "barrier with a bad number or thread count");
         }
     }
 }
@@ -108,18 +104,18 @@ typedef struct {
     uint16_t groups[CW_WARP_SIZE];
 } warp_groups;
 
-static bool is_held(const cw_cpu_block *block, uint32_t index)
+static bool is_held(const cw_schedule *block, uint32_t index)
 {
     return group_at(block, index)->state == CW_GROUP_HELD;
 }
 
 /* The warp's lanes that wait at the same operation, and have not been counted at a barrier. */
-static uint32_t lanes_waiting_like(const cw_cpu_block *block, const warp_groups *warp,
-                                   const cw_cpu_wait *wait)
+static uint32_t lanes_waiting_like(const cw_schedule *block, const warp_groups *warp,
+                                   const cw_simd_wait *wait)
 {
     uint32_t lanes = 0;
     for (uint32_t i = 0; i < warp->count; i++) {
-        const cw_cpu_wait *other = &block->waits[warp->groups[i]];
+        const cw_simd_wait *other = &block->waits[warp->groups[i]];
         bool same =
             cw_is_barrier(wait->op)
                 ? cw_is_barrier(other->op) && other->barrier == wait->barrier && !other->arrived
@@ -132,10 +128,10 @@ static uint32_t lanes_waiting_like(const cw_cpu_block *block, const warp_groups 
 }
 
 /* Gives results to those of the group's lanes whose peers have all come. Returns their mask. */
-static uint32_t complete_lanes(cw_cpu_block *block, const warp_groups *warp, uint32_t index)
+static uint32_t complete_lanes(cw_schedule *block, const warp_groups *warp, uint32_t index)
 {
     cw_simd_group *group = group_at(block, index);
-    const cw_cpu_wait *wait = &block->waits[index];
+    const cw_simd_wait *wait = &block->waits[index];
     const uint64_t(*operands)[CW_WARP_SIZE] =
         (const uint64_t(*)[CW_WARP_SIZE])block->operands[warp->number];
     uint32_t present = lanes_waiting_like(block, warp, wait);
@@ -150,19 +146,20 @@ static uint32_t complete_lanes(cw_cpu_block *block, const warp_groups *warp, uin
         }
         if (ready) {
             group->results[position] =
-                cw_cpu_warp_result(wait->op, wait->combine, operands, peers, lane);
+                cw_simd_warp_result(wait->op, wait->combine, operands, peers, lane);
             complete |= 1U << position;
         }
     }
     return complete;
 }
 
-static void complete_warp_operations(cw_cpu_block *block, const warp_groups *warp)
+static void complete_warp_operations(cw_schedule *block, const warp_groups *warp)
 {
     /* No lane leaves until all have their results, since its peers still count it as present. */
     uint32_t complete[CW_WARP_SIZE];
     for (uint32_t i = 0; i < warp->count; i++) {
-        bool is_warp_wide = cw_op_is(block->waits[warp->groups[i]].op, CW_WARP_WIDE);
+        cw_op op = block->waits[warp->groups[i]].op;
+        bool is_warp_wide = !cw_is_barrier(op) && op != CW_OP_PAUSE;
         complete[i] = is_warp_wide ? complete_lanes(block, warp, warp->groups[i]) : 0;
     }
     for (uint32_t i = 0; i < warp->count; i++) {
@@ -172,10 +169,10 @@ static void complete_warp_operations(cw_cpu_block *block, const warp_groups *war
     }
 }
 
-static void open_barrier(cw_cpu_block *block, uint32_t number)
+static void open_barrier(cw_schedule *block, uint32_t number)
 {
     for (uint32_t index = 0; index < block->abi.group_count; index++) {
-        const cw_cpu_wait *wait = &block->waits[index];
+        const cw_simd_wait *wait = &block->waits[index];
         if (is_held(block, index) && wait->arrived && wait->barrier == number) {
             cw_simd_group *group = group_at(block, index);
             group->state = CW_GROUP_READY;
@@ -184,21 +181,21 @@ static void open_barrier(cw_cpu_block *block, uint32_t number)
             }
         }
     }
-    block->barriers[number] = (cw_cpu_barrier){0};
+    block->barriers[number] = (cw_simd_barrier){0};
 }
 
 /* A warp arrives once all its live lanes have. */
-static void arrive_at_barrier(cw_cpu_block *block, const warp_groups *warp)
+static void arrive_at_barrier(cw_schedule *block, const warp_groups *warp)
 {
-    cw_cpu_wait first = block->waits[warp->groups[0]];
+    cw_simd_wait first = block->waits[warp->groups[0]];
     if (!cw_is_barrier(first.op) ||
         lanes_waiting_like(block, warp, &first) != block->abi.live_lanes[warp->number]) {
         return;
     }
-    cw_cpu_barrier *barrier = &block->barriers[first.barrier];
+    cw_simd_barrier *barrier = &block->barriers[first.barrier];
     for (uint32_t i = 0; i < warp->count; i++) {
         cw_simd_group *group = group_at(block, warp->groups[i]);
-        cw_cpu_wait *wait = &block->waits[warp->groups[i]];
+        cw_simd_wait *wait = &block->waits[warp->groups[i]];
         wait->arrived = true;
         for (uint32_t rest = wait->op == CW_OP_BARRIER_COUNT ? lanes_of(group) : 0; rest;
              rest &= rest - 1) {
@@ -216,14 +213,14 @@ static void arrive_at_barrier(cw_cpu_block *block, const warp_groups *warp)
 }
 
 /* Holds the groups that the pass left at a plain barrier, and lets spinning ones go on. */
-static bool sort_groups(cw_cpu_block *block, warp_groups *warps)
+static bool sort_groups(cw_schedule *block, warp_groups *warps)
 {
     bool spinning = false;
     for (uint32_t index = 0; index < block->abi.group_count; index++) {
         cw_simd_group *group = group_at(block, index);
         if (group->state == CW_GROUP_READY) {
             group->state = CW_GROUP_HELD;
-            block->waits[index] = (cw_cpu_wait){.op = CW_OP_BARRIER, .barrier = WHOLE_BLOCK};
+            block->waits[index] = (cw_simd_wait){.op = CW_OP_BARRIER, .barrier = WHOLE_BLOCK};
         } else if (group->state == CW_GROUP_TURNED) {
             group->state = CW_GROUP_READY;
         } else if (group->state == CW_GROUP_HELD && block->waits[index].op == CW_OP_PAUSE) {
@@ -239,9 +236,9 @@ static bool sort_groups(cw_cpu_block *block, warp_groups *warps)
 }
 
 /* Releases all that can go on. Returns whether any lanes are spinning. */
-static bool schedule(cw_cpu_block *block)
+static bool schedule(cw_schedule *block)
 {
-    uint32_t warp_count = (block->grid->thread_count + CW_WARP_SIZE - 1) / CW_WARP_SIZE;
+    uint32_t warp_count = (block->thread_count + CW_WARP_SIZE - 1) / CW_WARP_SIZE;
     warp_groups warps[MAX_WARPS];
     uint32_t live_warps = 0;
     for (uint32_t number = 0; number < MAX_WARPS; number++) {
@@ -269,10 +266,10 @@ static bool schedule(cw_cpu_block *block)
     return spinning;
 }
 
-bool cw_cpu_run_groups(cw_cpu_block *block)
+bool cw_simd_run_groups(cw_schedule *block)
 {
     for (unsigned turns = 0; turns < TURNS;) {
-        block->grid->code->entry(&block->abi);
+        block->entry(&block->abi);
         if (!block->abi.scheduled && !(block->abi.states & CW_SOME_AT_BARRIER)) {
             return !(block->abi.states & CW_SOME_TURNED);
         }
@@ -284,8 +281,8 @@ bool cw_cpu_run_groups(cw_cpu_block *block)
             block->abi.scheduled |= is_held(block, index);
         }
         if (!ready && block->abi.scheduled) {
-            cw_cpu_block_fail(block, CW_DEADLOCK,
-                              "deadlock: every thread waits for others that cannot come");
+            block->fail(block, CW_DEADLOCK,
+                        "deadlock: every thread waits for others that cannot come");
         }
     }
     return false;

@@ -1,4 +1,4 @@
-#include "source/hip/libclang.h"
+#include "source/libclang.h"
 
 #include "base/libraries.h"
 

@@ -1,0 +1,16 @@
+/** A thread for WebAssembly. Its first message sets it up, and each of the others is a job. */
+import { portToParent } from "./host.js";
+import { WasmThread } from "./wasm-thread.js";
+
+const port = await portToParent();
+/** @type {WasmThread} */
+let thread;
+
+port.onmessage = async (/** @type {MessageEvent} */ { data: { memory, stack, code, job } }) => {
+  if (memory) {
+    thread = new WasmThread(memory, stack, (text) => port.postMessage({ text }));
+  } else {
+    port.postMessage({ trap: await thread.run(code, job).catch(String) });
+  }
+};
+port.postMessage({});

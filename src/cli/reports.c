@@ -1,0 +1,56 @@
+#include "cli/reports.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+static cw_arena *json_arena;
+
+static void *allocate_json(size_t size)
+{
+    return cw_arena_allocate(json_arena, size, 1);
+}
+
+static void keep_json(void *memory)
+{
+    (void)memory;
+}
+
+void cw_keep_json_in(cw_arena *arena)
+{
+    json_arena = arena;
+    cJSON_InitHooks(&(cJSON_Hooks){allocate_json, keep_json});
+}
+
+cJSON *cw_append_object(cJSON *array)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, object);
+    return object;
+}
+
+const char *cw_demangle(cw_arena *arena, const char *symbol)
+{
+    typedef char *demangler(const char *name, char *buffer, size_t *size, int *status);
+    /* Without the prefix, a C name such as "f" would be taken for a type. */
+    void *library = strncmp(symbol, "_Z", 2) == 0 ? dlopen("libstdc++.so.6", RTLD_LAZY) : NULL;
+    demangler *demangle = library ? (demangler *)dlsym(library, "__cxa_demangle") : NULL;
+    char *readable = demangle ? demangle(symbol, NULL, NULL, NULL) : NULL;
+    const char *result = cw_arena_format(arena, "%s", readable ? readable : symbol);
+    free(readable);
+    return result;
+}
+
+/* JSON must be UTF-8, and a message may quote any byte of a damaged file. */
+const char *cw_describe_refusal(cw_arena *arena, const cw_diagnostic *refusal)
+{
+    char *reason = refusal->line
+                       ? cw_arena_format(arena, "line %u: %s", refusal->line, refusal->message)
+                       : cw_arena_format(arena, "%s", refusal->message);
+    for (char *at = reason; *at; at++) {
+        if ((unsigned char)*at > 0x7f) {
+            *at = '?';
+        }
+    }
+    return reason;
+}

@@ -1,0 +1,1 @@
+cw_library(cw_schedule USES cw_ir)

@@ -1,0 +1,1 @@
+"""Tests of WGSL, WebAssembly, the webgpu device and the JavaScript package."""
