@@ -9,6 +9,7 @@ from pathlib import Path
 
 from contenders import CROSSWARP, OPENMP, PROGRAMS, ROOT, SOURCES, check, execute, make
 from table import milliseconds, print_cells, print_heading, ratio
+from web import study_wasm, study_wgsl
 
 CANDLE_SOURCES = ROOT / ".deps/candle-kernels/src"
 CANDLE_PTX = PROGRAMS / "candle-ptx"
@@ -156,4 +157,6 @@ STUDIES: dict[str, Callable[[int, float], None]] = {
     "scaling": study_scaling,
     "fusion": study_fusion,
     "tensor": study_tensor,
+    "wasm": study_wasm,
+    "wgsl": study_wgsl,
 }

@@ -48,12 +48,26 @@ static bool is_shifter(const cw_value *value)
                                         cw_float_max_exponent(value->type) + precision - 2;
 }
 
-static bool is_rounded_to_whole(const cw_value *value)
+/* It may have been stepped or chosen since. */
+static bool is_rounded_to_whole(const cw_value *value, unsigned depth)
 {
-    if (value->op == CW_OP_S_TO_FLOAT) {
-        return cw_source(value, 0)->op == CW_OP_FLOAT_TO_S;
+    value = unsigned_part(value);
+    if (value->op == CW_OP_FROUND || value->op == CW_OP_FLOAT_TO_S ||
+        (is_sum(value) && is_shifter(CW_LAST(value->sources)))) {
+        return true;
     }
-    return value->op == CW_OP_FROUND || (is_sum(value) && is_shifter(CW_LAST(value->sources)));
+    bool is_step =
+        (value->op == CW_OP_FADD || value->op == CW_OP_FSUB) && cw_is_constant(cw_source(value, 1));
+    if (depth == 0 || !(is_step || value->op == CW_OP_S_TO_FLOAT || value->op == CW_OP_SELECT ||
+                        value->op == CW_OP_PHI)) {
+        return false;
+    }
+    CW_EACH (source, value->sources) {
+        if (is_rounded_to_whole(*source, depth - 1)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool cw_needs_fusion(const cw_value *fma)
@@ -65,7 +79,8 @@ bool cw_needs_fusion(const cw_value *fma)
         const cw_value *other = operand(fma, 1 - side);
         bool is_error_term =
             has_product && operand(addend, 0) == factor && operand(addend, 1) == other;
-        bool is_reduction = cw_is_constant(other) && is_rounded_to_whole(factor);
+        bool is_reduction = is_rounded_to_whole(factor, SEARCH_DEPTH) ||
+                            (cw_is_constant(other) && is_rounded_to_whole(addend, 1));
         bool is_residual = (!cw_is_constant(other) && derives(factor, other, true, SEARCH_DEPTH)) ||
                            (!cw_is_constant(addend) && derives(factor, addend, true, SEARCH_DEPTH));
         if (is_error_term || is_reduction || is_residual) {

@@ -73,6 +73,7 @@ fn meeting_result() -> u32 {
     return waiter.result;
 }
 
+// `launch.zero` keeps loops from being unrolled, which makes lavapipe slow to compile.
 fn consult_warp() {
     let first = this_thread & ~31u;
     let own = requests[this_thread];
@@ -80,7 +81,7 @@ fn consult_warp() {
     var alike = 0u;
     var votes = 0u;
     var equals = 0u;
-    for (var lane = 0u; lane < min(thread_count - first, 32u); lane++) {
+    for (var lane = 0u; lane < min(thread_count - first, 32u + launch.zero); lane++) {
         let other = requests[first + lane];
         live |= u32(other.subject != HAS_RETURNED) << lane;
         alike |= u32((other.subject == own.subject) & (other.members == own.members)) << lane;
@@ -123,10 +124,10 @@ fn open_barrier(number: u32) {
 // One thread's job. Returns whether the block has more to do.
 fn chair_meeting() -> bool {
     let live = atomicExchange(&meeting.live_warps, 0u);
-    for (var warp = 0u; warp * 32u < thread_count; warp++) {
+    for (var warp = 0u; warp * 32u < thread_count + launch.zero; warp++) {
         meeting.releases[warp] = 0u;
     }
-    for (var warp = 0u; warp * 32u < thread_count; warp++) {
+    for (var warp = 0u; warp * 32u < thread_count + launch.zero; warp++) {
         let arrival = meeting.arrivals[warp];
         let number = (arrival >> 8u) % 16u;
         if arrival != 0u {
@@ -141,7 +142,7 @@ fn chair_meeting() -> bool {
         }
     }
     // Threads that have returned do not keep a barrier shut.
-    for (var number = 0u; number < 16u; number++) {
+    for (var number = 0u; number < 16u + launch.zero; number++) {
         if (live & ~meeting.barriers[number].warps) == 0u {
             open_barrier(number);
         }
@@ -152,7 +153,17 @@ fn chair_meeting() -> bool {
     return live != 0u && atomicLoad(&report[0]) == 0u;
 }
 
+var<private> has_met: bool;
+
 fn meet() -> bool {
+    // wgpu-native does not clear workgroup memory.
+    if !has_met && this_thread == 0u {
+        atomicStore(&meeting.live_warps, 0u);
+        atomicStore(&meeting.is_moving, 0u);
+        meeting.arrivals = array<u32, 32>();
+        meeting.barriers = array<Barrier, 16>();
+    }
+    has_met = true;
     workgroupBarrier();
     if waiter.kind != HAS_RETURNED {
         if waiter.kind == WANTS_NOTHING {

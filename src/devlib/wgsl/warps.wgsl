@@ -23,19 +23,21 @@ fn shuffle(value: u32, lane: u32) -> u32 {
 fn match_lanes(peers: u32, value: u32) -> u32 {
     let first = show_to_warp(value);
     var alike = 0u;
-    for (var lane = 0u; lane < 32u; lane++) {
-        alike |= u32(lanes[first + lane] == value) << lane;
+    for (var rest = peers; rest != 0u; rest &= rest - 1u) {
+        alike |= u32(lanes[first + firstTrailingBit(rest)] == value) << firstTrailingBit(rest);
     }
-    return alike & peers;
+    return alike;
 }
 
+// It has two halves too.
+var<workgroup> ballots: array<atomic<u32>, 64>;
+
 fn ballot(vote: bool) -> u32 {
-    let first = show_to_warp(u32(vote) << this_thread);
-    var votes = 0u;
-    for (var lane = 0u; lane < 32u; lane++) {
-        votes |= lanes[first + lane];
-    }
-    return votes;
+    half_in_use = padded_thread_count - half_in_use;
+    let own = (half_in_use + this_thread) / 32u;
+    atomicXor(&ballots[own], (atomicLoad(&ballots[own]) ^ (u32(vote) << this_thread)) & (1u << this_thread));
+    workgroupBarrier();
+    return atomicLoad(&ballots[own]) & ~shl_i32(0xffffffffu, thread_count - (this_thread & ~31u));
 }
 
 const SUM = 0u;
@@ -76,6 +78,7 @@ fn reduce_lanes(peers: u32, value: u32, how: u32) -> u32 {
     return result;
 }
 
+// The entry point clears it.
 var<workgroup> tally: atomic<u32>;
 
 var<workgroup> final_tally: u32;

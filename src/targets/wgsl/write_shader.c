@@ -116,27 +116,36 @@ static bool links(const cw_map *items, const char *name)
 
 static void write_entry(const cw_wgsl *self, const cw_map *items, const char *body, cw_text *out)
 {
-    cw_text_format(out,
-                   "@compute @workgroup_size(block_x, block_y, block_z)\n"
-                   "fn %s(\n"
-                   "    @builtin(local_invocation_id) thread: vec3u,\n"
-                   "    @builtin(local_invocation_index) index: u32,\n"
-                   "    @builtin(workgroup_id) group: vec3u,\n"
-                   ") {\n"
-                   "    let block = launch.first_block + group;\n"
-                   "    let block_size = vec3u(block_x, block_y, block_z);\n"
-                   "%s%s%s}\n",
-                   self->shader->entry,
-                   links(items, "this_thread") ? "    this_thread = index;\n" : "",
-                   links(items, "this_block") ? "    this_block = block;\n" : "", body);
+    cw_text_format(
+        out,
+        "@compute @workgroup_size(block_x, block_y, block_z)\n"
+        "fn %s(\n"
+        "    @builtin(local_invocation_id) thread: vec3u,\n"
+        "    @builtin(local_invocation_index) index: u32,\n"
+        "    @builtin(workgroup_id) group: vec3u,\n"
+        ") {\n"
+        "    let block = launch.first_block + group;\n"
+        "    let block_size = vec3u(block_x, block_y, block_z);\n"
+        "%s%s%s%s}\n",
+        self->shader->entry, links(items, "this_thread") ? "    this_thread = index;\n" : "",
+        links(items, "this_block") ? "    this_block = block;\n" : "",
+        links(items, "tally") ? "    atomicStore(&tally, 0u);\n    workgroupBarrier();\n" : "",
+        body);
 }
 
 /* What the library's variables take, with room for each to be rounded up. */
 static void measure_workgroup(const cw_wgsl *self, const cw_map *items)
 {
-    enum { TALLY_SIZE = 32, MEETING_SIZE = 768, LANE_SIZE = 8, REQUEST_SIZE = 12 };
+    enum {
+        TALLY_SIZE = 32,
+        BALLOTS_SIZE = 256,
+        MEETING_SIZE = 768,
+        LANE_SIZE = 8,
+        REQUEST_SIZE = 12
+    };
     cw_wgsl_shader *shader = self->shader;
     shader->workgroup_size = self->program->shared_size + (links(items, "tally") ? TALLY_SIZE : 0) +
+                             (links(items, "ballots") ? BALLOTS_SIZE : 0) +
                              (self->takes_turns ? MEETING_SIZE : 0);
     shader->workgroup_size_per_thread = self->takes_turns       ? REQUEST_SIZE
                                         : links(items, "lanes") ? LANE_SIZE
