@@ -106,7 +106,7 @@ static cw_plan plan_at_best_width(cw_plan start, const cw_program *program,
 {
     const cw_simd_options *options = start.options;
     start.layout.width = options->width      ? options->width
-                         : options->is_quick ? cw_quickest_width(cw_kernel_of(program))
+                         : options->is_quick ? cw_quickest_width(cw_kernel_of(program), !options->is_wasm)
                                              : CW_WARP_SIZE;
     cw_plan plan = start;
     make_plan(&plan, program, limits);

@@ -134,11 +134,11 @@ cw_width_choice cw_choose_width(const cw_plan *plan, bool has_call_stack)
 }
 
 /* Programs that share memory often rely on a warp's lockstep without saying so. */
-unsigned cw_quickest_width(const cw_function *kernel)
+unsigned cw_quickest_width(const cw_function *kernel, bool assumes_lockstep)
 {
     CW_EACH (block, kernel->blocks) {
         CW_EACH_INSTRUCTION (instruction, *block) {
-            if (is_cooperative(instruction) || instruction->attributes.space == CW_SPACE_SHARED) {
+            if (is_cooperative(instruction) || (assumes_lockstep && instruction->attributes.space == CW_SPACE_SHARED)) {
                 return CW_WARP_SIZE;
             }
         }

@@ -175,7 +175,7 @@ typedef struct {
 /* Judges by a finished plan for 32 lanes. */
 cw_width_choice cw_choose_width(const cw_plan *plan, bool has_call_stack);
 /* The width that takes the least time to compile. */
-unsigned cw_quickest_width(const cw_function *kernel);
+unsigned cw_quickest_width(const cw_function *kernel, bool assumes_lockstep);
 
 /* Writes the LLVM module. */
 void cw_emit_module(const cw_plan *plan, cw_text *llvm);
