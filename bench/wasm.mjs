@@ -26,7 +26,12 @@ const commands = {
   },
   launch: (name, gridX, gridY, blockX, blockY, count, ...scalars) => {
     const shape = { grid: [gridX, gridY], block: [blockX, blockY] };
-    return module.launch(name, shape, ...buffers.slice(0, count), ...scalars.map((bits) => Int32Array.of(bits)));
+    return module.launch(
+      name,
+      shape,
+      ...buffers.slice(0, count),
+      ...scalars.map((bits) => Int32Array.of(bits)),
+    );
   },
 };
 

@@ -46,4 +46,6 @@ def study_wgsl(rounds: int, _seconds: float) -> None:
     text = execute(["node", SOURCES / "wgsl.mjs", translate("wgsl", "--to=wgsl"), str(rounds)])
     print_heading("WGSL (ms)", ["generated", "by hand", "speed"])
     for name, (generated, by_hand) in json.loads(text).items():
-        print_cells(name, [milliseconds(generated), milliseconds(by_hand), ratio(by_hand / generated)])
+        print_cells(
+            name, [milliseconds(generated), milliseconds(by_hand), ratio(by_hand / generated)]
+        )

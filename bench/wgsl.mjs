@@ -13,9 +13,27 @@ const USAGE = 4 | 8 | 64 | 128; // copied from and to, uniform and storage
 
 // The sizes are in words, and the last buffer is the result.
 const BENCHMARKS = [
-  { name: "saxpy", grid: [STREAM / 256], block: [256], sizes: [STREAM, STREAM], scalars: [STREAM, 2] },
-  { name: "matmul_tiled", grid: [ORDER / 16, ORDER / 16], block: [16, 16], sizes: Array(3).fill(ORDER * ORDER), scalars: [ORDER] },
-  { name: "reduction", grid: [STREAM / 512], block: [256], sizes: [STREAM, STREAM / 512], scalars: [STREAM] },
+  {
+    name: "saxpy",
+    grid: [STREAM / 256],
+    block: [256],
+    sizes: [STREAM, STREAM],
+    scalars: [STREAM, 2],
+  },
+  {
+    name: "matmul_tiled",
+    grid: [ORDER / 16, ORDER / 16],
+    block: [16, 16],
+    sizes: Array(3).fill(ORDER * ORDER),
+    scalars: [ORDER],
+  },
+  {
+    name: "reduction",
+    grid: [STREAM / 512],
+    block: [256],
+    sizes: [STREAM, STREAM / 512],
+    scalars: [STREAM],
+  },
 ];
 /** @typedef {typeof BENCHMARKS[0]} Benchmark */
 
@@ -46,8 +64,13 @@ async function prepareGenerated({ name, grid, block, sizes, scalars }) {
 /** @param {Benchmark} benchmark */
 async function prepareHandWritten({ name, grid, sizes, scalars: [n, a = 0] }) {
   const device = await /** @type {GPUAdapter} */ (await gpu.requestAdapter()).requestDevice();
-  const module = device.createShaderModule({ code: readFileSync(new URL("kernels.wgsl", import.meta.url), "utf8") });
-  const pipeline = device.createComputePipeline({ layout: "auto", compute: { module, entryPoint: name } });
+  const module = device.createShaderModule({
+    code: readFileSync(new URL("kernels.wgsl", import.meta.url), "utf8"),
+  });
+  const pipeline = device.createComputePipeline({
+    layout: "auto",
+    compute: { module, entryPoint: name },
+  });
   const words = Float32Array.of(0, a);
   new Uint32Array(words.buffer)[0] = n;
   const entries = [words, ...sizes.map(makeInput)].map((contents, i) => {

@@ -1,4 +1,4 @@
-import { kernels, open } from "./kernels/index.js";
+import { kernels, open } from "./web/index.js";
 
 const SPHERES = 8;
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
@@ -9,7 +9,7 @@ const fixedTime = new URLSearchParams(location.search).get("time");
 
 /**
  * Draws frames until another back end is chosen.
- * @param {import("./kernels/index.js").Device} device
+ * @param {import("./web/index.js").Device} device
  */
 async function draw(device) {
   const { width, height } = canvas;

@@ -5,13 +5,21 @@ import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
 
 /** @type {Record<string, string>} */
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".json": "application/json", ".wasm": "application/wasm" };
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".json": "application/json",
+  ".wasm": "application/wasm",
+};
 const [folder = ".", port = "8000"] = process.argv.slice(2);
 
 const server = createServer(async (request, response) => {
   try {
     const { pathname } = new URL(request.url ?? "", "http://localhost");
-    const path = join(folder, normalize(decodeURIComponent(pathname.replace(/\/$/, "/index.html"))));
+    const path = join(
+      folder,
+      normalize(decodeURIComponent(pathname.replace(/\/$/, "/index.html"))),
+    );
     const contents = await readFile(path);
     response.writeHead(200, {
       "Content-Type": TYPES[extname(path)] ?? "text/plain",
@@ -24,5 +32,7 @@ const server = createServer(async (request, response) => {
   }
 });
 server.listen(Number(port), "127.0.0.1", () => {
-  console.log(`http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}/`);
+  console.log(
+    `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}/`,
+  );
 });

@@ -81,8 +81,11 @@ bool cw_needs_fusion(const cw_value *fma)
             has_product && operand(addend, 0) == factor && operand(addend, 1) == other;
         bool is_reduction = is_rounded_to_whole(factor, SEARCH_DEPTH) ||
                             (cw_is_constant(other) && is_rounded_to_whole(addend, 1));
-        bool is_residual = (!cw_is_constant(other) && derives(factor, other, true, SEARCH_DEPTH)) ||
-                           (!cw_is_constant(addend) && derives(factor, addend, true, SEARCH_DEPTH));
+        /* As in 1 - x * (1 / x), or a - b * (a / b). */
+        bool undoes_other = !cw_is_constant(other) && derives(factor, other, true, SEARCH_DEPTH);
+        bool is_residual = cw_is_constant(addend)
+                               ? undoes_other
+                               : derives(factor, addend, !undoes_other, SEARCH_DEPTH);
         if (is_error_term || is_reduction || is_residual) {
             return true;
         }
@@ -90,26 +93,68 @@ bool cw_needs_fusion(const cw_value *fma)
     return false;
 }
 
-static cw_value *multiply_and_add(cw_instruction *fma, cw_type type)
+static cw_value *multiply_and_add(cw_builder *builder, cw_value *a, cw_value *b, cw_value *c)
+{
+    return cw_binary(builder, CW_OP_FADD, cw_binary(builder, CW_OP_FMUL, a, b), c);
+}
+
+/* The products of halves are exact, and so are the sums for as long as they cancel. */
+static cw_value *multiply_in_halves(cw_builder *builder, const cw_instruction *fma)
+{
+    cw_value *halves[2][2];
+    for (uint32_t side = 0; side < 2; side++) {
+        cw_value *whole = cw_source(fma, side);
+        cw_value *high =
+            cw_binary_constant(builder, CW_OP_AND, cw_bits_of(builder, whole),
+                               ~cw_low_bits((unsigned)(cw_float_precision(fma->type) + 1) / 2));
+        halves[side][0] = cw_bitcast(builder, fma->type, high);
+        halves[side][1] = cw_binary(builder, CW_OP_FSUB, whole, halves[side][0]);
+    }
+    cw_value *sum = cw_source(fma, 2);
+    for (uint32_t i = 0; i < 4; i++) {
+        sum = multiply_and_add(builder, halves[0][i / 2], halves[1][i % 2], sum);
+    }
+    /* An infinity has no halves. */
+    cw_value *plain =
+        multiply_and_add(builder, cw_source(fma, 0), cw_source(fma, 1), cw_source(fma, 2));
+    return cw_select(builder, cw_binary(builder, CW_OP_FEQ, sum, sum), sum, plain);
+}
+
+/* NVIDIA's expf rounds a small product down by adding about 1.5 * 2^23. */
+static bool floors_product(const cw_instruction *fma)
+{
+    enum { LARGEST_FACTOR = 0x49000000, SHIFTER_TOP = 0x4b4 };
+    return fma->type == CW_F32 && fma->attributes.rounding == CW_ROUND_DOWN &&
+           cw_source(fma, 0)->op == CW_OP_SATURATE && cw_is_constant(cw_source(fma, 1)) &&
+           cw_source(fma, 1)->attributes.immediate <= LARGEST_FACTOR &&
+           cw_is_constant(cw_source(fma, 2)) &&
+           cw_source(fma, 2)->attributes.immediate >> 20 == SHIFTER_TOP;
+}
+
+static cw_value *unfuse(cw_instruction *fma)
 {
     cw_builder builder = cw_builder_before(fma);
-    cw_value *sources[3];
-    for (uint32_t i = 0; i < 3; i++) {
-        sources[i] = cw_convert(&builder, CW_OP_FCONVERT, type, cw_source(fma, i));
+    if (floors_product(fma)) {
+        cw_value *product = cw_binary(&builder, CW_OP_FMUL, cw_source(fma, 0), cw_source(fma, 1));
+        product = cw_build(&builder, CW_OP_FROUND, CW_F32,
+                           (cw_attributes){.rounding = CW_ROUND_DOWN}, 1, &product);
+        return cw_binary(&builder, CW_OP_FADD, product, cw_source(fma, 2));
     }
-    cw_value *sum = cw_binary(&builder, CW_OP_FADD,
-                              cw_binary(&builder, CW_OP_FMUL, sources[0], sources[1]), sources[2]);
-    return cw_convert(&builder, CW_OP_FCONVERT, fma->type, sum);
+    if (fma->attributes.rounding != CW_ROUND_NEAREST) {
+        return NULL;
+    }
+    return cw_needs_fusion(fma) ? multiply_in_halves(&builder, fma)
+                                : multiply_and_add(&builder, cw_source(fma, 0), cw_source(fma, 1),
+                                                   cw_source(fma, 2));
 }
 
 void cw_unfuse(cw_function *function)
 {
     cw_value_list all = cw_find_instructions(function->program->arena, function, CW_OP_FMA);
     CW_EACH (fma, all) {
-        bool is_delicate = cw_needs_fusion(*fma);
-        if ((*fma)->attributes.rounding == CW_ROUND_NEAREST &&
-            (!is_delicate || (*fma)->type == CW_F32)) {
-            cw_replace(*fma, multiply_and_add(*fma, is_delicate ? CW_F64 : (*fma)->type));
+        cw_value *replacement = unfuse(*fma);
+        if (replacement) {
+            cw_replace(*fma, replacement);
         }
     }
     cw_apply_replacements(function);

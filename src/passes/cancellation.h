@@ -13,10 +13,7 @@ bool cw_needs_fusion(const cw_value *fma);
 /* Whether that source is itself a sum, which algebra could merge with the user and so lose. */
 bool cw_invites_reassociation(const cw_value *user, uint32_t index);
 
-/*
- * For a target with no fused multiply-add. An f32 one that needs fusion is done in f64, and those
- * that need none become a product and a sum.
- */
+/* For a target with no fused multiply-add. Only those with a directed rounding may stay. */
 void cw_unfuse(cw_function *function);
 
 #endif

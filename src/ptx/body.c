@@ -352,17 +352,23 @@ static cw_location parse_position(parser *self)
 static void parse_source_location(parser *self)
 {
     cw_location location = parse_position(self);
-    if (location.file && location.line) {
-        self->source_location = location;
-    }
     while (cw_ptx_accept(self->reader, ",")) {
         if (cw_ptx_accept(self->reader, "inlined_at")) {
-            parse_position(self);
+            cw_location caller = parse_position(self);
+            /* A line in nvcc's own headers would not help. The one before is the nearest outside.
+             */
+            if (location.file && strstr(location.file, "/bin/../")) {
+                location = caller.file && !strstr(caller.file, "/bin/../") ? caller
+                                                                           : self->source_location;
+            }
         } else {
             cw_ptx_expect(self->reader, "function_name");
             cw_ptx_advance(self->reader);
             cw_ptx_parse_offset(self->reader);
         }
+    }
+    if (location.file && location.line) {
+        self->source_location = location;
     }
 }
 

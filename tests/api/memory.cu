@@ -114,9 +114,10 @@ CASE(kernels_reach_pinned_managed_and_registered_memory)
     OK(cudaMemAdvise(managed, 16, cudaMemAdviseSetPreferredLocation, device));
     OK(cudaMemPrefetchAsync(managed, 16, device, 0));
     EXPECT(cudaMemPrefetchAsync(managed, 17, device, 0), cudaErrorInvalidValue);
-    for (int *values : {pinned, managed, mapped}) {
+    for (auto [values, on_device] :
+         {std::pair{pinned, pinned}, {managed, managed}, {own.data(), mapped}}) {
         std::iota(values, values + 4, 10);
-        add_one<<<1, 4>>>(values);
+        add_one<<<1, 4>>>(on_device);
         OK(cudaDeviceSynchronize());
         EXPECT(values[3], 14);
     }

@@ -35,7 +35,7 @@ def encode(argument):
     return (argument or 0).to_bytes(8, "little")
 
 
-def launch(device, file, kernel, *arguments, grid, block, shared_size=0):
+def launch(device, file, kernel, *arguments, grid, block, shared_size=0, env=None):
     """Arrays go to the device and come back changed in place. None is a null pointer."""
     request = (
         str(support.LIBRARY_DIR / "libptxrt.so"),
@@ -47,7 +47,13 @@ def launch(device, file, kernel, *arguments, grid, block, shared_size=0):
         list(map(encode, arguments)),
     )
     result = support.run_program(
-        sys.executable, "-S", LAUNCHER, device=device, input=pickle.dumps(request), text=False
+        sys.executable,
+        "-S",
+        LAUNCHER,
+        device=device,
+        env=env,
+        input=pickle.dumps(request),
+        text=False,
     )
     assert result.returncode == 0, result.stderr.decode(errors="replace")
     for position, data in pickle.loads(result.stdout).items():

@@ -38,8 +38,10 @@ def each_case() -> Iterator[Any]:
             yield pytest.param(source, flags, name, id=label)
 
 
-def run_case(program: Path, name: str, device: str, env: Changes | None = None) -> Result:
-    result = run_program(program, name, device=device, env=env, timeout=TIME_LIMIT)
+def run_case(
+    program: Path, name: str, device: str, env: Changes | None = None, timeout: float = TIME_LIMIT
+) -> Result:
+    result = run_program(program, name, device=device, env=env, timeout=timeout)
     if result.returncode != 0:
         pytest.fail(f"{program} {name} gave {result.returncode}:\n{result.stderr}", pytrace=False)
     return result

@@ -125,7 +125,13 @@ export class GpuMemory {
     const { buffer, offset } = this.placeOf(address - lead);
     const connection = this.#connection;
     await connection.attempt("write memory", () =>
-      connection.device.queue.writeBuffer(buffer, offset, words.buffer, words.byteOffset, words.length),
+      connection.device.queue.writeBuffer(
+        buffer,
+        offset,
+        words.buffer,
+        words.byteOffset,
+        words.length,
+      ),
     );
   }
 

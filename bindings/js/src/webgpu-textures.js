@@ -50,6 +50,10 @@ export function createMirror(
  */
 export function fillMirror(device, { texture }, texels) {
   const { width, height, depthOrArrayLayers: depth } = texture;
-  const layout = { offset: texels.byteOffset, bytesPerRow: texels.length / height / depth, rowsPerImage: height };
+  const layout = {
+    offset: texels.byteOffset,
+    bytesPerRow: texels.length / height / depth,
+    rowsPerImage: height,
+  };
   device.queue.writeTexture({ texture }, texels.buffer, layout, [width, height, depth]);
 }

@@ -143,7 +143,7 @@ fn divide_magnitudes(a: Long, b: Long) -> vec4u {
 }
 
 fn div_s_i64(a: Long, b: Long) -> Long {
-    return negate_if(is_negative(a ^ b) && any(b != Long()), divide_magnitudes(a, b).xy);
+    return negate_if(is_negative(a ^ b) & any(b != Long()), divide_magnitudes(a, b).xy);
 }
 
 fn rem_s_i64(a: Long, b: Long) -> Long {

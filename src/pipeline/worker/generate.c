@@ -30,13 +30,6 @@ static const char passes[] =
 
 static const char quick_passes[] = "function(mem2reg),always-inline,function(simplifycfg)";
 
-/* V8 does little more than allocate registers, and LLVM must narrow our 64-bit addresses. */
-static const char wasm_passes[] =
-    "function(mem2reg,sccp,early-cse<memssa>,simplifycfg,adce),always-inline,"
-    "function(sroa,instsimplify,simplifycfg,loop-mssa(licm),"
-    "loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound;full-unroll-max=0>,"
-    "simplifycfg,early-cse,adce,loop-simplify,loop-sink,sink)";
-
 typedef enum { NATIVE, QUICK, WASM, FLAVOUR_COUNT } flavour;
 
 static LLVMTargetMachineRef machines[FLAVOUR_COUNT];
@@ -102,8 +95,6 @@ static cw_status fail_with_message(cw_diagnostic *diagnostic, const char *step, 
 static cw_status compile_module(LLVMModuleRef module, flavour kind, LLVMMemoryBufferRef *object,
                                 cw_diagnostic *diagnostic)
 {
-    static const char *const pipelines[] = {
-        [NATIVE] = passes, [QUICK] = quick_passes, [WASM] = wasm_passes};
     LLVMTargetMachineRef machine = machines[kind];
     char *message = NULL;
     if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message)) {
@@ -118,7 +109,8 @@ static cw_status compile_module(LLVMModuleRef module, flavour kind, LLVMMemoryBu
     LLVMDisposeTargetData(layout);
 
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(module, pipelines[kind], machine, options);
+    LLVMErrorRef error =
+        LLVMRunPasses(module, kind == QUICK ? quick_passes : passes, machine, options);
     LLVMDisposePassBuilderOptions(options);
     if (error) {
         char *reason = LLVMGetErrorMessage(error);

@@ -105,9 +105,10 @@ static cw_plan plan_at_best_width(cw_plan start, const cw_program *program,
                                   const cw_special_limits *limits, bool has_call_stack)
 {
     const cw_simd_options *options = start.options;
-    start.layout.width = options->width      ? options->width
-                         : options->is_quick ? cw_quickest_width(cw_kernel_of(program), !options->is_wasm)
-                                             : CW_WARP_SIZE;
+    start.layout.width = options->width ? options->width
+                         : options->is_quick
+                             ? cw_quickest_width(cw_kernel_of(program), !options->is_wasm)
+                             : CW_WARP_SIZE;
     cw_plan plan = start;
     make_plan(&plan, program, limits);
     if (options->width || options->is_quick) {

@@ -96,6 +96,22 @@ static uint32_t most_carried_words(const cw_plan *plan)
     return most;
 }
 
+/* V8 spills once a long run of arithmetic has four registers for each value. */
+static bool has_long_arithmetic(const cw_plan *plan)
+{
+    enum { LONG_RUN = 48 };
+    CW_EACH (block, plan->function->blocks) {
+        uint32_t count = 0;
+        CW_EACH_INSTRUCTION (value, *block) {
+            count += cw_type_is_float(value->type) && value->sources.count > 1;
+        }
+        if (count > LONG_RUN && !plan->is_rare[(*block)->id]) {
+            return true;
+        }
+    }
+    return false;
+}
+
 cw_width_choice cw_choose_width(const cw_plan *plan, bool has_call_stack)
 {
     cost total = {0, 0};
@@ -125,6 +141,11 @@ cw_width_choice cw_choose_width(const cw_plan *plan, bool has_call_stack)
     unsigned scalar = total.scalar < MARGIN * total.vector;
     double pressure =
         CW_MAX((double)size / LARGE_KERNEL, (double)most_carried_words(plan) / MANY_WORDS);
+    /* There the scalar work for each group costs more, and nothing can be tuned later. */
+    if (plan->options->is_wasm && most_carried_words(plan) < CW_MIN_SEGMENT &&
+        !has_long_arithmetic(plan)) {
+        return (cw_width_choice){2 * CW_MIN_SEGMENT, 0};
+    }
     /* Narrower registers hold less, and have no masked accesses, which LLVM then spells out. */
     if (pressure >= 1 || !plan->options->has_avx2) {
         return (cw_width_choice){CW_MIN_SEGMENT, scalar | 2 * CW_MIN_SEGMENT};
@@ -138,7 +159,8 @@ unsigned cw_quickest_width(const cw_function *kernel, bool assumes_lockstep)
 {
     CW_EACH (block, kernel->blocks) {
         CW_EACH_INSTRUCTION (instruction, *block) {
-            if (is_cooperative(instruction) || (assumes_lockstep && instruction->attributes.space == CW_SPACE_SHARED)) {
+            if (is_cooperative(instruction) ||
+                (assumes_lockstep && instruction->attributes.space == CW_SPACE_SHARED)) {
                 return CW_WARP_SIZE;
             }
         }

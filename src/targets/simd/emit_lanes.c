@@ -4,14 +4,15 @@
 cw_llvm_value cw_bits_to_vector(cw_emitter *self, cw_llvm_value bits)
 {
     /* Moving each lane's bit to the sign is one instruction, and the sign is what a blend reads. */
+    bool is_wasm = self->plan->options->is_wasm; /* it shifts all lanes alike */
     uint64_t shifts[CW_WARP_SIZE];
     for (unsigned lane = 0; lane < self->width; lane++) {
-        shifts[lane] = 31 - lane;
+        shifts[lane] = is_wasm ? UINT64_C(1) << lane : 31 - lane;
     }
     cw_llvm_value all = cw_llvm_splat(self->out, bits, self->width);
-    cw_llvm_value signs =
-        cw_llvm_binary(self->out, "shl", all, cw_llvm_table(self->out, all.type, shifts));
-    return cw_llvm_compare_constant(self->out, "slt", signs, 0);
+    cw_llvm_value moved = cw_llvm_binary(self->out, is_wasm ? "and" : "shl", all,
+                                         cw_llvm_table(self->out, all.type, shifts));
+    return cw_llvm_compare_constant(self->out, is_wasm ? "ne" : "slt", moved, 0);
 }
 
 cw_llvm_value cw_vector_to_bits(cw_emitter *self, cw_llvm_value conditions)

@@ -20,8 +20,9 @@ typedef struct {
 
 #define CALL(text) {text, CW_WGSL_PRIMARY}
 
+/* && and || would be branches, and a few dozen more of those can take SwiftShader minutes. */
 static const rule boolean_rules[CW_OP_COUNT] = {
-    [CW_OP_AND] = {"$0 && $1", CW_WGSL_LOOSE}, [CW_OP_OR] = {"$0 || $1", CW_WGSL_LOOSE},
+    [CW_OP_AND] = {"$0 & $1", CW_WGSL_LOOSE},  [CW_OP_OR] = {"$0 | $1", CW_WGSL_LOOSE},
     [CW_OP_XOR] = {"$0 != $1", CW_WGSL_LOOSE}, [CW_OP_NE] = {"$0 != $1", CW_WGSL_LOOSE},
     [CW_OP_EQ] = {"$0 == $1", CW_WGSL_LOOSE},
 };

@@ -74,7 +74,7 @@ static const char *write_wait(writer *self, const cw_instruction *wait, const ch
         statement(self, NULL, "storageBarrier()");
     }
     const char *counts = mask ? mask : "true";
-    const char *if_counts = mask ? TEXT("%s && ", mask) : "";
+    const char *if_counts = mask ? TEXT("%s & ", mask) : "";
     switch (wait->op) {
     case CW_OP_CALL: return "meet()";
     case CW_OP_BARRIER_COUNT: return TEXT("count_threads(%s%s)", if_counts, sources[2]);
@@ -184,7 +184,7 @@ static cw_wgsl_expression condition_of(const writer *self, const cw_step *step, 
 static const char *both(const writer *self, const char *mask, cw_wgsl_expression condition)
 {
     return !mask ? condition.text
-                 : TEXT(condition.binding == CW_WGSL_PRIMARY ? "%s && %s" : "%s && (%s)", mask,
+                 : TEXT(condition.binding == CW_WGSL_PRIMARY ? "%s & %s" : "%s & (%s)", mask,
                         condition.text);
 }
 

@@ -19,7 +19,13 @@ globalThis.fetch = async (url) => new Response(modules.get(url.pathname.slice(1)
 
 function move(how, allocations) {
   for (const [begin, end] of allocations) {
-    how(MEMORY_DESCRIPTOR, new Uint8Array(backend.memory.buffer, begin, end - begin), 0, end - begin, begin);
+    how(
+      MEMORY_DESCRIPTOR,
+      new Uint8Array(backend.memory.buffer, begin, end - begin),
+      0,
+      end - begin,
+      begin,
+    );
   }
 }
 
@@ -34,7 +40,10 @@ async function run({ code, module, parameters, variables, allocations, poolSize,
       ...launch,
       kernel: { name: "kernel", first_variable: 0, wasm: [{ file: String(code) }] },
       base: new URL("test:/"),
-      parameters: Buffer.from(parameters.padEnd(32 * Math.ceil(parameters.length / 32), "0"), "hex"),
+      parameters: Buffer.from(
+        parameters.padEnd(32 * Math.ceil(parameters.length / 32), "0"),
+        "hex",
+      ),
       variables: Array.from(table, (address) => address ?? 0),
       pool: pool ?? { address: 0, size: 0 },
     });

@@ -129,7 +129,7 @@ static void send_launch(const cw_program *program, const cw_launch *launch)
         fprintf(requests, "%s[%ju, %ju]", i ? ", " : "", allocations[i].begin, allocations[i].end);
     }
     fputs("]}\n", requests);
-    fflush(requests);
+    fflush(NULL); /* Node prints to our stdout too */
 }
 
 static cw_status read_answer(cw_diagnostic *diagnostic)

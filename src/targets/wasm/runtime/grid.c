@@ -7,7 +7,7 @@
  */
 enum { MAX_RESIDENT = 64, RESIDENT_BUDGET = 64 << 20 };
 
-enum { CHUNKS_PER_WORKER = 16, MARGIN = CW_SIMD_WINDOW_MARGIN };
+enum { CHUNKS_PER_WORKER = 16, JOINED_THREADS = 4096, MARGIN = CW_SIMD_WINDOW_MARGIN };
 
 extern cw_simd_entry crosswarp_kernel;
 extern const cw_simd_layout crosswarp_layout;
@@ -97,13 +97,12 @@ static cw_wasm_block *prepare_block(cw_wasm_launch *launch, char *scratch, uint3
     return block;
 }
 
-static uint32_t *place_block(cw_wasm_block *block, uint64_t number)
+static void place_block(cw_wasm_block *block, uint64_t number)
 {
     uint32_t *index = &block->schedule.abi.specials[CW_SPECIAL_BLOCK_X];
     for (int axis = 0; axis < 3; number /= block->launch->grid[axis++]) {
         index[axis] = (uint32_t)(number % block->launch->grid[axis]);
     }
-    return index;
 }
 
 static bool has_failed(cw_wasm_launch *launch)
@@ -113,17 +112,23 @@ static bool has_failed(cw_wasm_launch *launch)
 
 static void run_in_turn(cw_wasm_block *block, uint64_t first, uint64_t end)
 {
-    uint32_t *index = place_block(block, first);
-    for (uint64_t number = first; number < end; number++) {
+    const cw_wasm_launch *launch = block->launch;
+    cw_simd_block *abi = &block->schedule.abi;
+    uint32_t most = crosswarp_layout.walks_rows ? JOINED_THREADS / launch->block[0] : 1;
+    uint32_t x = launch->grid[0];
+    for (uint64_t number = first; number < end; number += abi->span, x += abi->span) {
+        if (x == launch->grid[0]) {
+            place_block(block, number);
+            x = abi->specials[CW_SPECIAL_BLOCK_X];
+        }
+        abi->specials[CW_SPECIAL_BLOCK_X] = x;
+        abi->span = (uint32_t)CW_MIN(CW_MIN(most, launch->grid[0] - x), end - number);
         if (crosswarp_layout.has_passes) {
             cw_simd_start_groups(&block->schedule);
             while (!cw_simd_run_groups(&block->schedule)) {
             }
         } else {
-            crosswarp_kernel(&block->schedule.abi);
-        }
-        if (++index[0] == block->launch->grid[0]) {
-            place_block(block, number + 1);
+            crosswarp_kernel(abi);
         }
     }
 }
