@@ -1,7 +1,6 @@
 """The studies of WebAssembly against native code, and of generated against hand-written WGSL."""
 
 import json
-import os
 import statistics
 from pathlib import Path
 
@@ -27,7 +26,7 @@ def study_wasm(rounds: int, seconds: float) -> None:
     turns = [(CROSSWARP, {}), *((WASM, {"WEB_MANIFEST": str(path)}) for path in manifests)]
     print_heading("WebAssembly (ms)", ["native", "wasm", "--block", "wasm", "--block"])
     speeds = []
-    for benchmark in os.environ.get("ONLY", " ".join(OPENMP.benchmarks())).split():
+    for benchmark in OPENMP.benchmarks():
         if benchmark == "empty":
             continue
         reference = OPENMP.run(benchmark, 0)
