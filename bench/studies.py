@@ -9,6 +9,7 @@ from pathlib import Path
 
 from contenders import CROSSWARP, OPENMP, PROGRAMS, ROOT, SOURCES, check, execute, make
 from table import milliseconds, print_cells, print_heading, ratio
+
 from web import study_wasm, study_wgsl
 
 CANDLE_SOURCES = ROOT / ".deps/candle-kernels/src"

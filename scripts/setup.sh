@@ -232,3 +232,8 @@ need_node() {
     local list=scripts/requirements/node.txt
     once node "$(cksum <"$list")" install_node_packages "$list"
 }
+
+need_rust() {
+    once rust 1.96.0 install_conda_package "$deps/rust" rust=1.96.0 \
+        rust-std-wasm32-unknown-unknown=1.96.0
+}

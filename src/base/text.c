@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/bits.h"
@@ -47,4 +49,20 @@ void cw_text_format(cw_text *text, const char *format, ...)
     va_start(arguments, format);
     cw_text_vformat(text, format, arguments);
     va_end(arguments);
+}
+
+const char *cw_shortest_decimal(cw_arena *arena, double value, bool is_single)
+{
+    char text[32];
+    for (int digits = 6; digits <= 17; digits++) {
+        (void)snprintf(text, sizeof text, "%.*g", digits, value);
+        double read = strtod(text, NULL);
+        if (is_single ? read >= -FLT_MAX && read <= FLT_MAX && (float)read == value
+                      : read == value) {
+            break;
+        }
+    }
+    char *mark = text + strspn(text, "-0123456789");
+    *mark = *mark && *mark != 'e' ? '.' : *mark;
+    return cw_arena_format(arena, "%s", text);
 }

@@ -2,6 +2,8 @@
 #ifndef CW_BASE_TEXT_H
 #define CW_BASE_TEXT_H
 
+#include <stdbool.h>
+
 #include "base/arena.h"
 
 typedef struct {
@@ -14,6 +16,9 @@ typedef struct {
 void cw_text_append(cw_text *text, const void *data, size_t size);
 void cw_text_format(cw_text *text, const char *format, ...) CW_PRINTF(2, 3);
 void cw_text_vformat(cw_text *text, const char *format, va_list arguments) CW_PRINTF(2, 0);
+
+/* The fewest digits that give the finite number back as a float or a double, in any locale. */
+const char *cw_shortest_decimal(cw_arena *arena, double value, bool is_single);
 
 static inline const char *cw_text_string(const cw_text *text)
 {

@@ -28,6 +28,7 @@ typedef struct {
     bool fast_math;
     bool exact_floats;
     bool force;
+    bool makes_crate;
     bool json;
     bool help;
 } cw_options;

@@ -10,6 +10,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/paths.h"
 #include "base/walk.h"
 #include "cli/translate.h"
 
@@ -124,4 +125,29 @@ cw_status cw_write_with_manifest(cw_arena *arena, const char *folder,
     cJSON_Delete(self.manifest);
     close(lock);
     return status;
+}
+
+cw_status cw_gather_folder(cw_arena *arena, const char *folder, cw_folder_entries *entries,
+                           cw_diagnostic *diagnostic)
+{
+    cw_paths names = {0};
+    CW_TRY(cw_list_files(arena, folder, NULL, &names, diagnostic));
+    CW_EACH (name, names) {
+        cw_folder_entry entry = {.name = *name};
+        CW_TRY(cw_read_into_arena(arena, cw_arena_format(arena, "%s/%s", folder, *name),
+                                  &entry.contents, diagnostic));
+        CW_PUSH(arena, *entries, entry);
+    }
+    return CW_OK;
+}
+
+cw_status cw_gather_installed(cw_arena *arena, const char *relative, cw_folder_entries *entries,
+                              cw_diagnostic *diagnostic)
+{
+    char folder[PATH_MAX];
+    if (!cw_install_path(folder, sizeof folder, relative)) {
+        return cw_fail(diagnostic, CW_NOT_FOUND, CW_NOWHERE,
+                       "'%s' is missing; build or install Crosswarp again", folder);
+    }
+    return cw_gather_folder(arena, folder, entries, diagnostic);
 }

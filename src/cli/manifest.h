@@ -10,6 +10,14 @@ typedef struct {
     cw_file contents;
 } cw_folder_entry;
 
+typedef CW_ARRAY(cw_folder_entry) cw_folder_entries;
+
+/* These add a copy of each file in a folder, which for the second is under our prefix. */
+cw_status cw_gather_folder(cw_arena *arena, const char *folder, cw_folder_entries *entries,
+                           cw_diagnostic *diagnostic);
+cw_status cw_gather_installed(cw_arena *arena, const char *relative, cw_folder_entries *entries,
+                              cw_diagnostic *diagnostic);
+
 /*
  * Writes the files and records them. Unless `force` is set, it writes nothing if that would replace
  * a file that is not as a translation left it.

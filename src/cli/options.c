@@ -56,6 +56,7 @@ static cw_status take_option(option_parser *parser, const char *word, cw_diagnos
         {"--fast-math", CW_TAKES_TARGET, NULL, &options->fast_math},
         {"--block", CW_TAKES_TARGET, &block, NULL},
         {"--exact-floats", CW_TAKES_TARGET, NULL, &options->exact_floats},
+        {"--crate", CW_TAKES_TARGET, NULL, &options->makes_crate},
         {"--force", CW_TAKES_TARGET, NULL, &options->force},
         {"-o", CW_TAKES_TARGET, &options->output, NULL},
     };

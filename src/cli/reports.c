@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/walk.h"
+
 static cw_arena *json_arena;
 
 static void *allocate_json(size_t size)
@@ -53,4 +55,15 @@ const char *cw_describe_refusal(cw_arena *arena, const cw_diagnostic *refusal)
         }
     }
     return reason;
+}
+
+void cw_print_refusal(cw_arena *arena, cw_diagnostic *refusal)
+{
+    cw_file source;
+    cw_diagnostic ignored;
+    if (!*refusal->excerpt && cw_is_regular_file(refusal->file) &&
+        cw_read_into_arena(arena, refusal->file, &source, &ignored) == CW_OK) {
+        cw_diagnostic_quote(refusal, source.data, source.size);
+    }
+    cw_diagnostic_print(refusal, stderr);
 }

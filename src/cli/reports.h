@@ -16,4 +16,7 @@ const char *cw_demangle(cw_arena *arena, const char *symbol);
 /* The message with its line, in ASCII. */
 const char *cw_describe_refusal(cw_arena *arena, const cw_diagnostic *refusal);
 
+/* To stderr, with the line of source. */
+void cw_print_refusal(cw_arena *arena, cw_diagnostic *refusal);
+
 #endif

@@ -4,14 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/paths.h"
 #include "base/walk.h"
 #include "cli/batch.h"
 #include "cli/input.h"
+#include "cli/kernel_names.h"
 #include "cli/manifest.h"
 #include "cli/translate.h"
 #include "cli/web_kernel.h"
-#include "source/signatures.h"
 
 enum { FORMAT = 1, MAX_STEM = 100 };
 
@@ -25,22 +24,12 @@ typedef struct {
     cw_map stems;
     cJSON *manifest;
     CW_ARRAY(cw_web_kernel) kernels; /* of the module in hand */
-    CW_ARRAY(cw_folder_entry) files;
+    cw_folder_entries files;
     uint32_t refusal_count;
     cw_diagnostic failure;
 } web_job;
 
 /* Names */
-
-/* Cuts off a bracketed part that ends the text. */
-static void cut_brackets(char *text, char open, char close)
-{
-    char *at = text + strlen(text);
-    for (int depth = 0; at > text && (depth || at[-1] == close) && (depth || !*at); at--) {
-        depth += (at[-1] == close) - (at[-1] == open);
-    }
-    *at = '\0';
-}
 
 static const char *claim_stem(web_job *self, const char *name)
 {
@@ -72,18 +61,11 @@ static const char *claim_stem(web_job *self, const char *name)
 
 static void name_kernel(web_job *self, cw_web_kernel *own)
 {
-    const char *signature = cw_demangle(self->arena, own->kernel->name);
-    char *name = cw_arena_format(self->arena, "%s",
-                                 signature + (strncmp(signature, "void ", 5) == 0 ? 5 : 0));
-    cut_brackets(name, '(', ')');
-    char *base = cw_arena_format(self->arena, "%s", name);
-    cut_brackets(base, '<', '>');
-    size_t scope_length = strrchr(base, ':') ? (size_t)(strrchr(base, ':') + 1 - base) : 0;
-    own->name = name;
-    own->identifier = claim_stem(self, name + scope_length);
+    cw_kernel_names names = cw_name_kernel(self->arena, own->kernel, &self->signatures);
+    own->name = names.full;
+    own->identifier = claim_stem(self, names.unscoped);
     own->stem = self->only_stem ? self->only_stem : own->identifier;
-    own->parameters = cw_find_parameter_names(&self->signatures, base + scope_length,
-                                              own->kernel->parameters.count);
+    own->parameters = names.parameters;
 }
 
 /* Variables */
@@ -187,32 +169,9 @@ static cw_status add_module(const cw_input_module *input, void *context, cw_diag
 
 /* Output */
 
-static cw_status add_files(web_job *self, const char *folder, cw_diagnostic *diagnostic)
-{
-    cw_paths names = {0};
-    CW_TRY(cw_list_files(self->arena, folder, NULL, &names, diagnostic));
-    CW_EACH (name, names) {
-        cw_folder_entry entry = {.name = *name};
-        CW_TRY(cw_read_into_arena(self->arena, cw_arena_format(self->arena, "%s/%s", folder, *name),
-                                  &entry.contents, diagnostic));
-        CW_PUSH(self->arena, self->files, entry);
-    }
-    return CW_OK;
-}
-
-static cw_status add_package(web_job *self, cw_diagnostic *diagnostic)
-{
-    char folder[PATH_MAX];
-    if (!cw_install_path(folder, sizeof folder, "share/crosswarp/web")) {
-        return cw_fail(diagnostic, CW_NOT_FOUND, CW_NOWHERE,
-                       "'%s' is missing; build or install Crosswarp again", folder);
-    }
-    return add_files(self, folder, diagnostic);
-}
-
 static cw_status deliver(web_job *self, cw_diagnostic *diagnostic)
 {
-    CW_TRY(add_files(self, self->request.folder, diagnostic));
+    CW_TRY(cw_gather_folder(self->arena, self->request.folder, &self->files, diagnostic));
     if (!self->folder) {
         bool is_first = true;
         CW_EACH (file, self->files) {
@@ -224,8 +183,9 @@ static cw_status deliver(web_job *self, cw_diagnostic *diagnostic)
         }
         return CW_OK;
     }
-    CW_TRY(self->request.has_wgsl && self->request.wasm.count ? add_package(self, diagnostic)
-                                                              : CW_OK);
+    CW_TRY(self->request.has_wgsl && self->request.wasm.count
+               ? cw_gather_installed(self->arena, "share/crosswarp/web", &self->files, diagnostic)
+               : CW_OK);
     const char *text = cw_arena_format(self->arena, "%s\n", cJSON_Print(self->manifest));
     const char *name =
         cw_arena_format(self->arena, "%s.json", self->only_stem ? self->only_stem : "kernels");
@@ -239,13 +199,7 @@ static cw_status translate(void *context, cw_diagnostic *diagnostic)
 {
     web_job *self = context;
     cw_options *options = &self->options;
-    if (cw_is_cuda_source(options->file)) {
-        unsigned architecture = 0;
-        CW_TRY(cw_input_architecture(options, &architecture, diagnostic));
-        CW_TRY(cw_read_signatures(self->arena, options->file, options->nvcc_flags, architecture,
-                                  &self->signatures, diagnostic));
-        CW_PUSH(self->arena, options->nvcc_flags, "-lineinfo");
-    }
+    CW_TRY(cw_read_source_names(self->arena, options, &self->signatures, diagnostic));
     cw_keep_json_in(self->arena);
     self->manifest = cJSON_CreateObject();
     cJSON_AddNumberToObject(self->manifest, "format", FORMAT);

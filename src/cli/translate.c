@@ -47,11 +47,7 @@ static cw_status write_text(cw_arena *arena, const cw_options *options, cw_modul
 {
     cw_text out = {.arena = arena};
     CW_TRY(cw_visit_modules(arena, options, append, &out, diagnostic));
-    if (cw_output_is_stdout(options)) {
-        fwrite(cw_text_string(&out), 1, out.length, stdout);
-        return CW_OK;
-    }
-    return cw_file_write(options->output, out.data, out.length, 0666, diagnostic);
+    return cw_write_output(options, out, diagnostic);
 }
 
 static cw_status to_ptx(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic)
@@ -67,6 +63,15 @@ static cw_status to_ir(cw_arena *arena, const cw_options *options, cw_diagnostic
 bool cw_output_is_stdout(const cw_options *options)
 {
     return !options->output || strcmp(options->output, "-") == 0;
+}
+
+cw_status cw_write_output(const cw_options *options, cw_text text, cw_diagnostic *diagnostic)
+{
+    if (cw_output_is_stdout(options)) {
+        fwrite(cw_text_string(&text), 1, text.length, stdout);
+        return CW_OK;
+    }
+    return cw_file_write(options->output, text.data, text.length, 0666, diagnostic);
 }
 
 bool cw_output_is_folder(const cw_options *options)
@@ -101,6 +106,7 @@ static const target targets[] = {
     {"wgsl", cw_translate_to_web},
     {"wasm", cw_translate_to_web},
     {"web", cw_translate_to_web},
+    {"rust", cw_translate_to_rust},
     {"ptx", to_ptx},
     {"ir", to_ir},
 };
@@ -115,7 +121,8 @@ static cw_status run_target(cw_arena *arena, const target *chosen, const cw_opti
     } limited[] = {
         {"--embed", options->embed != NULL, "hsaco"},
         {"--fast-math", options->fast_math, "hsaco"},
-        {"--force", options->force, "hip, wgsl, wasm or web"},
+        {"--force", options->force, "hip, rust, wgsl, wasm or web"},
+        {"--crate", options->makes_crate, "rust"},
         {"--exact-floats", options->exact_floats, "wgsl, wasm or web"},
         {"--block", options->blocks.count != 0, "wasm or web"},
     };
@@ -161,6 +168,7 @@ const cw_cli_command cw_translate_command = {
             "  --to wgsl       shaders for WebGPU, with a manifest\n"
             "  --to wasm       WebAssembly, with a manifest\n"
             "  --to web        both of those, in a folder that a page can import\n"
+            "  --to rust       Rust, for the crosswarp crate\n"
             "  --to ptx        the PTX that Crosswarp would run\n"
             "  --to ir         Crosswarp's own form of each kernel; for debugging, and may change\n"
             "  --arch ARCH     the architecture to compile for or to pick; sm_80 by default\n"
@@ -169,7 +177,8 @@ const cw_cli_command cw_translate_command = {
             "  --fast-math     for hsaco: trade exact division and subnormals for speed\n"
             "  --exact-floats  for the web: round as CUDA does, at a cost in speed\n"
             "  --block X,Y,Z   for wasm and web: add faster code for that block; may be repeated\n"
-            "  --force         for hip and the web: replace output that has been edited\n"
+            "  --crate         for rust: write a whole crate in the folder that -o names\n"
+            "  --force         for hip, the web and --crate: replace output that has been edited\n"
             "  -o OUTPUT       a file or a folder; text goes to stdout by default\n"
             "  NVCC FLAGS      for source, in their form with one dash\n",
     .takes = CW_TAKES_FILE | CW_TAKES_TARGET,

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/walk.h"
 #include "pipeline/web.h"
 #include "targets/wgsl/wgsl.h"
 
@@ -165,13 +164,7 @@ static void note_refusal(cw_arena *arena, cJSON *entry, const char *target, cw_d
     cJSON *all = cJSON_GetObjectItem(entry, "refused");
     cJSON_AddStringToObject(all ? all : cJSON_AddObjectToObject(entry, "refused"), target,
                             cw_describe_refusal(arena, refusal));
-    cw_file source;
-    cw_diagnostic ignored;
-    if (!*refusal->excerpt && cw_is_regular_file(refusal->file) &&
-        cw_read_into_arena(arena, refusal->file, &source, &ignored) == CW_OK) {
-        cw_diagnostic_quote(refusal, source.data, source.size);
-    }
-    cw_diagnostic_print(refusal, stderr);
+    cw_print_refusal(arena, refusal);
 }
 
 cw_status cw_write_web_kernel(cw_arena *arena, const cw_web_request *request,

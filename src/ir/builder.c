@@ -188,3 +188,16 @@ void cw_dispatch(cw_builder *builder, cw_value *index, const cw_block_list *targ
 {
     dispatch_range(*builder, index, targets, 0, targets->count);
 }
+
+cw_value *cw_call_named(cw_builder *builder, const char *name, cw_type result, uint32_t count,
+                        cw_value *const *arguments)
+{
+    cw_function *callee = cw_add_function(builder->block->function->program, name);
+    return cw_build(builder, CW_OP_CALL, result, (cw_attributes){.immediate = callee->id}, count,
+                    arguments);
+}
+
+const char *cw_callee_name(const cw_instruction *call)
+{
+    return call->block->function->program->functions.items[call->attributes.immediate]->name;
+}

@@ -55,6 +55,11 @@ void cw_set(cw_builder *builder, uint32_t register_number, cw_value *value);
 cw_value *cw_load(cw_builder *builder, cw_space space, cw_type type, cw_value *address);
 void cw_store(cw_builder *builder, cw_space space, cw_value *address, cw_value *value);
 
+/* Calls a routine of the target's, by way of a function with that name and no body. */
+cw_value *cw_call_named(cw_builder *builder, const char *name, cw_type result, uint32_t count,
+                        cw_value *const *arguments);
+const char *cw_callee_name(const cw_instruction *call);
+
 /* These end the block and add its edges. A branch with one target becomes a jump. */
 void cw_jump(cw_builder *builder, cw_block *target);
 void cw_branch(cw_builder *builder, cw_value *condition, cw_block *if_true, cw_block *if_false);

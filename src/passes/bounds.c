@@ -117,3 +117,26 @@ void cw_record_bound(cw_bounds *bounds, const cw_value *value)
     uint64_t maximum = type_maximum(value);
     bounds->headroom.items[value->id] = bound < maximum ? maximum - bound : 0;
 }
+
+const cw_special_limits cw_limits_of_any_block = {{
+    [CW_SPECIAL_THREAD_X] = 1023,
+    [CW_SPECIAL_THREAD_Y] = 1023,
+    [CW_SPECIAL_THREAD_Z] = 63,
+    [CW_SPECIAL_BLOCK_SIZE_X] = 1024,
+    [CW_SPECIAL_BLOCK_SIZE_Y] = 1024,
+    [CW_SPECIAL_BLOCK_SIZE_Z] = 64,
+    [CW_SPECIAL_LANE] = CW_WARP_SIZE - 1,
+    [CW_SPECIAL_WARP] = 31,
+}};
+
+cw_bounds cw_find_bounds(cw_arena *arena, const cw_function *function,
+                         const cw_special_limits *limits)
+{
+    cw_bounds bounds = {.arena = arena, .limits = limits};
+    CW_EACH (block, function->blocks) {
+        CW_EACH_INSTRUCTION (instruction, *block) {
+            cw_record_bound(&bounds, instruction);
+        }
+    }
+    return bounds;
+}

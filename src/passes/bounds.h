@@ -9,6 +9,8 @@ typedef struct {
     uint32_t maximum[CW_SPECIAL_COUNT];
 } cw_special_limits;
 
+extern const cw_special_limits cw_limits_of_any_block;
+
 /* Start with the arena and the limits, which may be NULL. */
 typedef struct {
     cw_arena *arena;
@@ -24,5 +26,9 @@ static inline bool cw_is_non_negative(const cw_bounds *bounds, const cw_value *v
 {
     return cw_upper_bound(bounds, value) <= cw_low_bits(cw_type_bits(value->type) - 1);
 }
+
+/* Records every value of the function. */
+cw_bounds cw_find_bounds(cw_arena *arena, const cw_function *function,
+                         const cw_special_limits *limits);
 
 #endif

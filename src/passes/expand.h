@@ -16,4 +16,7 @@ void cw_expand_operations(cw_function *function, unsigned kept);
 /* Replaces an `atomic` with a loop around a swap. The caller applies the replacement. */
 void cw_expand_atomic(cw_instruction *atomic);
 
+/* Moves a load's or store's bytes as pieces of that type. The caller applies the replacements. */
+void cw_reshape_access(cw_instruction *access, cw_type type, bool keeps_together);
+
 #endif

@@ -38,7 +38,7 @@ static void note_use(const planner *self, const cw_step *step, const cw_instruct
                      uint32_t index)
 {
     usage *use = &self->usages[cw_source(user, index)->id];
-    use->count += self->rules.repeats(user, index) ? 2 : 1;
+    use->count += self->rules.repeats(self->rules.context, user, index) ? 2 : 1;
     use->user = user;
     use->block = step->block;
     use->scope = cw_common_step(use->scope, step);
@@ -109,7 +109,8 @@ static void choose_forms(const planner *self, const cw_step *step)
         cw_form *form = &self->forms[value->id];
         if (value->op == CW_OP_PHI) {
             *form = CW_FORM_VARIABLE;
-        } else if (self->rules.is_atom(value) || joins_expression(self, value)) {
+        } else if (self->rules.is_atom(self->rules.context, value) ||
+                   joins_expression(self, value)) {
             *form = CW_FORM_INLINE;
         } else if (use->count == 0) {
             *form = CW_FORM_UNUSED;

@@ -23,10 +23,11 @@ typedef struct {
 
 typedef struct {
     /* Whether the value is as short as a name, and can be written anywhere. */
-    bool (*is_atom)(const cw_value *value);
+    bool (*is_atom)(const void *context, const cw_value *value);
     /* Whether the user's text has that source more than once. */
-    bool (*repeats)(const cw_instruction *user, uint32_t index);
+    bool (*repeats)(const void *context, const cw_instruction *user, uint32_t index);
     const bool *is_named; /* by value id: values that are to keep a name */
+    const void *context;
 } cw_expression_rules;
 
 /* Loops must be closed. It first removes the phis that the structure has made needless. */

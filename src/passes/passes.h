@@ -18,6 +18,9 @@ void cw_simplify(cw_function *function, const cw_special_limits *limits);
 
 void cw_remove_dead_code(cw_function *function);
 
+/* For a target where a failed assertion is a call that returns. */
+void cw_exit_after_assertions(cw_function *function);
+
 /* Joins blocks that always run one after the other. */
 void cw_merge_blocks(cw_function *function);
 

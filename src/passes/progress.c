@@ -172,3 +172,23 @@ void cw_isolate_waits(cw_arena *arena, cw_function *function, bool (*waits)(cw_o
         cw_jump(&builder, cw_split_block(*first));
     }
 }
+
+void cw_pause_before(cw_instruction *instruction)
+{
+    if (!instruction->previous || instruction->previous->op != CW_OP_PAUSE) {
+        cw_builder builder = cw_builder_before(instruction);
+        cw_leaf(&builder, CW_OP_PAUSE, CW_VOID, CW_PAUSE_TURN);
+    }
+}
+
+void cw_keep_lanes_in_step(cw_function *function)
+{
+    cw_value_list stores = cw_find_instructions(function->program->arena, function, CW_OP_STORE);
+    CW_EACH (store, stores) {
+        const cw_attributes *attributes = &(*store)->attributes;
+        if (attributes->space == CW_SPACE_SHARED && attributes->order == CW_ORDER_VOLATILE) {
+            cw_pause_before(*store);
+            cw_pause_before((*store)->next);
+        }
+    }
+}

@@ -23,4 +23,9 @@ bool cw_needs_turns(cw_arena *arena, const cw_function *function, const cw_loop_
 /* Gives each wait a block to itself, so that all that outlives it can be put in a register. */
 void cw_isolate_waits(cw_arena *arena, cw_function *function, bool (*waits)(cw_op op));
 
+/* Unless there is a pause already. */
+void cw_pause_before(cw_instruction *instruction);
+/* Lets volatile stores to shared memory be seen as they would be by lanes that run in step. */
+void cw_keep_lanes_in_step(cw_function *function);
+
 #endif

@@ -1,4 +1,5 @@
 /* CUDA's rules for errors, and the messages that explain them. */
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "runtime/output.h"
@@ -33,8 +34,22 @@ static cw_error error_of(cw_status status)
     return CW_ERROR_UNKNOWN;
 }
 
+static _Thread_local cw_diagnostic last_report;
+static cw_diagnostic fault_report;
+static pthread_mutex_t fault_lock = PTHREAD_MUTEX_INITIALIZER;
+
+bool cw_runtime_explain(cw_error error, cw_diagnostic *diagnostic)
+{
+    pthread_mutex_lock(&fault_lock);
+    *diagnostic = error == pending_fault ? fault_report : last_report;
+    pthread_mutex_unlock(&fault_lock);
+    last_report.status = CW_OK;
+    return diagnostic->status != CW_OK && error_of(diagnostic->status) == error;
+}
+
 cw_error cw_report(const cw_diagnostic *diagnostic)
 {
+    last_report = *diagnostic;
     flockfile(stderr);
     cw_diagnostic_print(diagnostic, stderr);
     funlockfile(stderr);
@@ -52,8 +67,11 @@ cw_error cw_unsupported(const char *feature, _Atomic bool *said)
 void cw_raise_fault(const char *kernel, const cw_diagnostic *diagnostic)
 {
     cw_error none = CW_SUCCESS;
+    pthread_mutex_lock(&fault_lock);
     bool first =
         atomic_compare_exchange_strong(&pending_fault, &none, error_of(diagnostic->status));
+    fault_report = first ? *diagnostic : fault_report;
+    pthread_mutex_unlock(&fault_lock);
     /* A failed assertion has printed its own message. */
     if (first && diagnostic->status != CW_ASSERTION_FAILED) {
         flockfile(stderr);

@@ -20,6 +20,8 @@ static struct {
     pthread_once_t once;
     cw_error start_error;
     const cw_device *device;
+    _Atomic(const char *) wanted_device;
+    cw_diagnostic start_failure;
     cw_architecture architecture;
     int device_count;
     bool forked;
@@ -93,7 +95,7 @@ static cw_status open_device(cw_diagnostic *diagnostic)
 
 static void start(void)
 {
-    cw_diagnostic diagnostic;
+    cw_diagnostic diagnostic = {0};
     (void)pthread_atfork(NULL, NULL, note_fork);
     cw_contexts_start();
     if (!is_only_runtime()) {
@@ -102,7 +104,9 @@ static void start(void)
                 "link every part of it with -lptxrt");
         cw_report(&diagnostic);
         process.start_error = CW_ERROR_INITIALISATION;
-    } else if (cw_find_device(getenv("CROSSWARP_DEVICE"), &process.device, &diagnostic) != CW_OK) {
+    } else if (cw_find_device(process.wanted_device ? process.wanted_device
+                                                    : getenv("CROSSWARP_DEVICE"),
+                              &process.device, &diagnostic) != CW_OK) {
         (void)fprintf(stderr, "crosswarp: error: CROSSWARP_DEVICE: %s\n", diagnostic.message);
         process.start_error = CW_ERROR_NO_DEVICE;
     } else if (open_device(&diagnostic) != CW_OK || read_device_count(&diagnostic) != CW_OK) {
@@ -112,12 +116,28 @@ static void start(void)
         process.has_started = true;
         cw_prepare_for_exit();
     }
+    process.start_failure = diagnostic;
 }
 
 cw_error cw_runtime_start(void)
 {
     pthread_once(&process.once, start);
     return process.forked ? refuse_child_of_fork() : process.start_error;
+}
+
+cw_status cw_runtime_open(const char *name, cw_diagnostic *diagnostic)
+{
+    const cw_device *device = NULL;
+    CW_TRY(cw_find_device(name, &device, diagnostic));
+    process.wanted_device = device->name;
+    if (cw_runtime_start() != CW_SUCCESS) {
+        return cw_fail(diagnostic, CW_NOT_FOUND, CW_NOWHERE, "%s",
+                       process.forked ? "this is a child of fork" : process.start_failure.message);
+    }
+    return process.device == device
+               ? CW_OK
+               : cw_fail(diagnostic, CW_UNSUPPORTED, CW_NOWHERE,
+                         "this process already uses the %s device", process.device->name);
 }
 
 bool cw_runtime_has_started(void)

@@ -6,7 +6,7 @@ target_link_libraries(cw_fuzz PUBLIC cw_ptx cw_vm)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(fuzz main.c)
-target_link_libraries(fuzz PRIVATE cw_fuzz cw_devices cw_wasm_device)
+target_link_libraries(fuzz PRIVATE cw_fuzz cw_devices cw_wasm_device cw_rust_device)
 add_executable(test_fuzzer test_fuzzer.c)
 target_link_libraries(test_fuzzer PRIVATE cw_fuzz cmocka)
 

@@ -16,11 +16,13 @@
 
 enum { MISUSE = 2, FILE_MODE = 0666 };
 
+extern const cw_device cw_rust_device;
+
 static const char usage[] =
     "usage: fuzz [options]\n"
     "  --device NAME   compare this device with the vm: cpu (the default), cpu-1, cpu-8,\n"
     "                  cpu-16 or cpu-32 (with that many lanes), cpu-quick, cpu-portable,\n"
-    "                  webgpu, wasm or vm-descending\n"
+    "                  webgpu, wasm, rust or vm-descending\n"
     "  --seed N        start at this seed (default 1)\n"
     "  --count N       try this many kernels (default 100)\n"
     "  --jobs N        try this many at once (default: one a core)\n"
@@ -260,13 +262,14 @@ static bool find_device(const char *name, const cw_device **device)
         {"cpu-portable", &cw_cpu_device, launch_on_cpu, CW_PORTABLE_CODE},
         {"webgpu", &cw_webgpu_device, launch_on_webgpu, 0},
         {"wasm", &cw_wasm_device, launch_on_wasm, 0},
+        {"rust", &cw_rust_device, NULL, 0},
     };
     static cw_device forced;
     for (size_t i = 0; i < CW_COUNT_OF(forms); i++) {
         if (strcmp(name, forms[i].name) == 0) {
             forced_changes = forms[i].changes;
             forced = *forms[i].device;
-            forced.launch = forms[i].launch;
+            forced.launch = forms[i].launch ? forms[i].launch : forced.launch;
             *device = &forced;
             return true;
         }

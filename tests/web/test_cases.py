@@ -33,7 +33,7 @@ BEYOND = {
     "webgpu": {
         **BEYOND_BOTH,
         **dict.fromkeys(("faults-wild", "faults-far", "non_canonical", "misaligned"), UNCHECKED),
-        "dynamic_shared_memory": "lavapipe has 32 KiB of workgroup memory",
+        **dict.fromkeys(("dynamic_shared_memory", "cub_sort"), "lavapipe has 32 KiB to share"),
         "grid_synchronisation": "WebGPU does not promise to run two blocks at once",
         "resident_blocks": "WebGPU does not promise to run two blocks at once",
         "lanes_split_between": "a shader that needs no turns goes on, where CUDA would hang",

@@ -43,7 +43,10 @@ def test_the_manifest_has_the_sources_names(saxpy, tmp_path):
 
 def test_a_plain_lookup_gets_a_texture(tmp_path):
     (tmp_path / "a.cu").write_text("""
-        __global__ void look(cudaTextureObject_t image, float *out) { *out = tex2D<float>(image, 1, 2); }
+        __global__ void look(cudaTextureObject_t image, float *out)
+        {
+            *out = tex2D<float>(image, 1, 2);
+        }
     """)
     [kernel] = translate("wgsl", tmp_path / "a.cu", tmp_path)["kernels"]
     assert [binding["holds"] for binding in kernel["wgsl"][0]["bindings"][2:]] == [

@@ -1,4 +1,5 @@
 /* Copies and fills. WebGPU moves only whole words in one piece, so the host does the others. */
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,6 +63,7 @@ static cw_status move_on_host(cw_transfer job, side *target, side *source,
 {
     CW_TRY(bring_to_host(source, true, diagnostic));
     CW_TRY(bring_to_host(target, !target->is_whole, diagnostic));
+    assert(target->bytes);
     job.target.address = target->lead;
     job.source.address = source->lead;
     for (uint64_t row = 0; row < job.extent.height * job.extent.depth; row++) {

@@ -23,6 +23,10 @@ typedef struct {
 
 /* Reads the environment, at the first call. */
 cw_error cw_runtime_start(void);
+/* Starts it on that device, whatever the environment says. */
+cw_status cw_runtime_open(const char *name, cw_diagnostic *diagnostic);
+/* Gives what was printed about an error that this thread has just had, if anything was. */
+bool cw_runtime_explain(cw_error error, cw_diagnostic *diagnostic);
 bool cw_runtime_has_started(void);
 /* The same, but it also gives the thread a context if it has none, and fails after a fault. */
 cw_error cw_runtime_check(void);

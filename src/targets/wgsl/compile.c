@@ -3,17 +3,6 @@
 
 enum { MAX_LOCAL_SIZE = 128 << 10 };
 
-static const cw_special_limits limits = {{
-    [CW_SPECIAL_THREAD_X] = 1023,
-    [CW_SPECIAL_THREAD_Y] = 1023,
-    [CW_SPECIAL_THREAD_Z] = 63,
-    [CW_SPECIAL_BLOCK_SIZE_X] = 1024,
-    [CW_SPECIAL_BLOCK_SIZE_Y] = 1024,
-    [CW_SPECIAL_BLOCK_SIZE_Z] = 64,
-    [CW_SPECIAL_LANE] = CW_WARP_SIZE - 1,
-    [CW_SPECIAL_WARP] = 31,
-}};
-
 cw_status cw_wgsl_check(const cw_program *program, cw_diagnostic *diagnostic)
 {
     const cw_instruction *request = cw_find_service(program, CW_SERVICE_RUNTIME);
@@ -35,20 +24,10 @@ static void arrange_waits(cw_wgsl *self)
     normalise(self);
     cw_mark_wait_loops(self->function, &self->forest);
     self->takes_turns = cw_needs_turns(self->arena, self->function, &self->forest);
-    cw_wgsl_keep_lanes_in_step(self);
+    cw_keep_lanes_in_step(self->function);
     if (self->takes_turns) {
         cw_wgsl_take_turns(self);
         self->forest = cw_normalise_loops(self->arena, self->function);
-    }
-}
-
-static void record_bounds(cw_wgsl *self)
-{
-    self->bounds = (cw_bounds){.arena = self->arena, .limits = &limits};
-    CW_EACH (block, self->function->blocks) {
-        CW_EACH_INSTRUCTION (instruction, *block) {
-            cw_record_bound(&self->bounds, instruction);
-        }
     }
 }
 
@@ -62,7 +41,8 @@ static cw_status compile(cw_arena *arena, const cw_program *source, const cw_wgs
     if (options->binds_textures) {
         cw_wgsl_bind_textures(&self);
     }
-    self.local_size = cw_make_one_function(program, &limits, options->stack_size).size;
+    self.local_size =
+        cw_make_one_function(program, &cw_limits_of_any_block, options->stack_size).size;
     CW_TRY(cw_wgsl_check(program, diagnostic));
     if (self.local_size > MAX_LOCAL_SIZE) {
         return cw_fail(diagnostic, CW_UNSUPPORTED, cw_entry_of(kernel)->last->location,
@@ -75,18 +55,18 @@ static cw_status compile(cw_arena *arena, const cw_program *source, const cw_wgs
     shader->allocates = cw_uses_heap(program);
 
     cw_expand_operations(kernel, CW_KEEP_DOT4 | CW_KEEP_ROUNDING);
-    cw_simplify(kernel, &limits);
+    cw_simplify(kernel, &cw_limits_of_any_block);
     cw_wgsl_resolve_spaces(&self);
     cw_wgsl_legalise_accesses(&self);
-    cw_simplify(kernel, &limits);
+    cw_simplify(kernel, &cw_limits_of_any_block);
     cw_wgsl_assign_arrays(&self);
     cw_wgsl_name_textures(&self);
     cw_wgsl_lower_spaces(&self);
-    cw_simplify(kernel, &limits);
+    cw_simplify(kernel, &cw_limits_of_any_block);
     cw_wgsl_legalise_operations(&self);
     arrange_waits(&self);
     cw_wgsl_plan_control(&self);
-    record_bounds(&self);
+    self.bounds = cw_find_bounds(arena, kernel, &cw_limits_of_any_block);
     cw_wgsl_write_shader(&self);
     return CW_OK;
 }

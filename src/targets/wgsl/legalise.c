@@ -3,19 +3,6 @@
 
 #include "targets/wgsl/translator.h"
 
-cw_value *cw_wgsl_call(cw_builder *builder, const char *name, cw_type result, uint32_t count,
-                       cw_value *const *arguments)
-{
-    cw_function *callee = cw_add_function(builder->block->function->program, name);
-    return cw_build(builder, CW_OP_CALL, result, (cw_attributes){.immediate = callee->id}, count,
-                    arguments);
-}
-
-const char *cw_wgsl_callee(const cw_instruction *call)
-{
-    return call->block->function->program->functions.items[call->attributes.immediate]->name;
-}
-
 cw_value *cw_wgsl_join_words(cw_builder *builder, cw_value *low, cw_value *high)
 {
     low = cw_resize(builder, CW_I64, low, false);
@@ -81,8 +68,8 @@ static cw_value *lower_service(cw_builder *builder, const cw_instruction *reques
         [CW_SERVICE_MALLOC] = "allocate",
         [CW_SERVICE_FREE] = "release",
     };
-    return cw_wgsl_call(builder, routines[request->attributes.immediate], CW_I64,
-                        request->sources.count, request->sources.items);
+    return cw_call_named(builder, routines[request->attributes.immediate], CW_I64,
+                         request->sources.count, request->sources.items);
 }
 
 static cw_value *lower(cw_instruction *value)
@@ -90,11 +77,11 @@ static cw_value *lower(cw_instruction *value)
     cw_builder builder = cw_builder_before(value);
     switch (value->op) {
     case CW_OP_SERVICE: return lower_service(&builder, value);
-    case CW_OP_CLOCK: return cw_wgsl_call(&builder, "read_clock", CW_I64, 0, NULL);
+    case CW_OP_CLOCK: return cw_call_named(&builder, "read_clock", CW_I64, 0, NULL);
     case CW_OP_MATCH: return lower_match(&builder, value);
     case CW_OP_TRAP: {
         cw_value *cause = cw_constant(&builder, CW_I32, CW_WGSL_TRAP + value->attributes.immediate);
-        cw_wgsl_call(&builder, "report_fault", CW_I1, 1, &cause);
+        cw_call_named(&builder, "report_fault", CW_I1, 1, &cause);
         value->op = CW_OP_EXIT;
         value->attributes.immediate = 0;
         return NULL;
@@ -103,23 +90,9 @@ static cw_value *lower(cw_instruction *value)
     }
 }
 
-/* An assertion does not return, whatever the code after it says. */
-static void end_after(cw_instruction *assertion)
-{
-    cw_builder builder = {.block = assertion->block, .location = assertion->location};
-    cw_split_block(assertion->next);
-    cw_leaf(&builder, CW_OP_EXIT, CW_VOID, 0);
-}
-
 void cw_wgsl_legalise_operations(cw_wgsl *self)
 {
-    cw_value_list requests = cw_find_instructions(self->arena, self->function, CW_OP_SERVICE);
-    CW_EACH (request, requests) {
-        if ((*request)->attributes.immediate == CW_SERVICE_ASSERT) {
-            end_after(*request);
-        }
-    }
-    cw_sort_blocks(self->function);
+    cw_exit_after_assertions(self->function);
     CW_EACH (block, self->function->blocks) {
         CW_EACH_INSTRUCTION (instruction, *block) {
             cw_value *replacement = lower(instruction);

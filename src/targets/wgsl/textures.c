@@ -78,7 +78,7 @@ void cw_wgsl_bind_textures(cw_wgsl *self)
     cw_simplify(self->function, NULL);
     cw_value_list calls = cw_find_instructions(self->arena, self->function, CW_OP_CALL);
     CW_EACH (call, calls) {
-        const char *name = cw_wgsl_callee(*call);
+        const char *name = cw_callee_name(*call);
         if (strcmp(name, "cw_filtered_2d") == 0 || strcmp(name, "cw_filtered_3d") == 0) {
             sample(self, *call, strchr(name, '2') ? 2 : 3);
         }

@@ -109,14 +109,10 @@ void cw_wgsl_legalise_accesses(cw_wgsl *self);
 /* buffers.c */
 
 /* Gives each access an array, and for an address the index of a word, or else of a byte. */
-void cw_wgsl_assign_arrays(cw_wgsl *self);
+void cw_wgsl_assign_arrays(cw_wgsl *wgsl);
 
 /* legalise.c */
 
-/* Calls a function of the library. */
-cw_value *cw_wgsl_call(cw_builder *builder, const char *name, cw_type result, uint32_t count,
-                       cw_value *const *arguments);
-const char *cw_wgsl_callee(const cw_instruction *call);
 cw_value *cw_wgsl_join_words(cw_builder *builder, cw_value *low, cw_value *high);
 cw_value *cw_wgsl_high_word(cw_builder *builder, cw_value *value);
 /* Services and traps become calls, and the arithmetic of narrow integers is done in words. */
@@ -124,8 +120,6 @@ void cw_wgsl_legalise_operations(cw_wgsl *self);
 
 /* turns.c */
 
-/* Lets volatile stores to shared memory be seen as they would be by lanes that run in step. */
-void cw_wgsl_keep_lanes_in_step(cw_wgsl *self);
 /* Makes the kernel one loop, in which each thread runs to its next wait and then all meet. */
 void cw_wgsl_take_turns(cw_wgsl *self);
 
@@ -133,7 +127,7 @@ void cw_wgsl_take_turns(cw_wgsl *self);
 
 bool cw_wgsl_is_wait(const cw_instruction *instruction);
 /* Finds a structure in which WGSL can prove that every thread comes to every barrier. */
-void cw_wgsl_plan_control(cw_wgsl *self);
+void cw_wgsl_plan_control(cw_wgsl *wgsl);
 
 /* names.c */
 
@@ -181,7 +175,7 @@ const char *cw_wgsl_write_access(cw_wgsl *self, const cw_instruction *access);
 
 /* write_statements.c */
 
-void cw_wgsl_write_body(cw_wgsl *self, cw_text *out);
+void cw_wgsl_write_body(cw_wgsl *wgsl, cw_text *out);
 
 /* write_shader.c */
 

@@ -19,26 +19,6 @@ static uint32_t kind_of(cw_op op)
     return kind;
 }
 
-static void pause_before(cw_instruction *instruction)
-{
-    if (!instruction->previous || instruction->previous->op != CW_OP_PAUSE) {
-        cw_builder builder = cw_builder_before(instruction);
-        cw_leaf(&builder, CW_OP_PAUSE, CW_VOID, CW_PAUSE_TURN);
-    }
-}
-
-void cw_wgsl_keep_lanes_in_step(cw_wgsl *self)
-{
-    cw_value_list stores = cw_find_instructions(self->arena, self->function, CW_OP_STORE);
-    CW_EACH (store, stores) {
-        const cw_attributes *attributes = &(*store)->attributes;
-        if (attributes->space == CW_SPACE_SHARED && attributes->order == CW_ORDER_VOLATILE) {
-            pause_before(*store);
-            pause_before((*store)->next);
-        }
-    }
-}
-
 /* Otherwise a thread that went on in the middle of a loop would make a second way into it. */
 static void break_cycles(cw_wgsl *self)
 {
@@ -50,7 +30,7 @@ static void break_cycles(cw_wgsl *self)
             }
         }
         if (waits) {
-            pause_before((*loop)->latch->last);
+            cw_pause_before((*loop)->latch->last);
         }
     }
 }
@@ -70,7 +50,7 @@ static void request(cw_builder *builder, const cw_instruction *wait, uint32_t pl
         arguments[orders[cw_is_barrier(wait->op)][i]] =
             cw_resize(builder, CW_I32, cw_source(wait, i), false);
     }
-    cw_wgsl_call(builder, "wait_for", CW_VOID, COUNT, arguments);
+    cw_call_named(builder, "wait_for", CW_VOID, COUNT, arguments);
 }
 
 /* Returns the block where the thread goes on. */
@@ -86,7 +66,7 @@ static cw_block *leave_for_meeting(cw_instruction *wait, uint32_t place, uint32_
         cw_remove(wait);
     } else if (wait->type != CW_VOID) {
         builder = cw_builder_before(wait);
-        cw_replace(wait, cw_wgsl_call(&builder, "meeting_result", CW_I32, 0, NULL));
+        cw_replace(wait, cw_call_named(&builder, "meeting_result", CW_I32, 0, NULL));
     }
     return rest;
 }
@@ -121,10 +101,10 @@ void cw_wgsl_take_turns(cw_wgsl *self)
     cw_builder dispatch = cw_builder_at_end(cw_add_block(function));
     cw_builder end = cw_builder_at_end(cw_add_block(function));
     cw_jump(&entry, head.block);
-    cw_branch(&head, cw_wgsl_call(&head, "may_go_on", CW_I1, 0, NULL), dispatch.block,
+    cw_branch(&head, cw_call_named(&head, "may_go_on", CW_I1, 0, NULL), dispatch.block,
               meeting.block);
     cw_dispatch(&dispatch, cw_get(&dispatch, place_register), &places);
-    cw_branch(&meeting, cw_wgsl_call(&meeting, "meet", CW_I1, 0, NULL), head.block, end.block);
+    cw_branch(&meeting, cw_call_named(&meeting, "meet", CW_I1, 0, NULL), head.block, end.block);
     cw_leaf(&end, CW_OP_RETURN, CW_VOID, 0);
     cw_apply_replacements(function);
 }

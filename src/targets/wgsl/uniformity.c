@@ -20,7 +20,7 @@ typedef struct {
 
 static bool is_meeting(const cw_instruction *instruction)
 {
-    return instruction->op == CW_OP_CALL && strcmp(cw_wgsl_callee(instruction), "meet") == 0;
+    return instruction->op == CW_OP_CALL && strcmp(cw_callee_name(instruction), "meet") == 0;
 }
 
 bool cw_wgsl_is_wait(const cw_instruction *instruction)
@@ -120,7 +120,7 @@ static void walk(analysis *self, const cw_step_list *steps, cw_wgsl_context *con
             walk_branch(self, step, loop);
         } else if (step->kind == CW_STEP_LOOP) {
             walk_loop(self, step, wgsl->steps[0].context);
-        } else if (step->kind == CW_STEP_BREAK) {
+        } else if (step->kind == CW_STEP_BREAK && loop) {
             mark(self, &self->loop_varies[loop->target->id],
                  context != wgsl->flag_contexts[loop->target->id]);
         }

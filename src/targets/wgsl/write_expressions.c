@@ -1,6 +1,5 @@
 /* Values as WGSL. Integers are u32, and an operation with no row here is a call to the library. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "passes/cancellation.h"
@@ -124,17 +123,7 @@ static cw_wgsl_expression write_float(const cw_wgsl *self, uint32_t bits)
     if (bits && !isnormal(value)) {
         return PRIMARY("float_of(0x%xu)", bits);
     }
-    char text[32];
-    for (int digits = 6; digits <= 17; digits++) {
-        (void)snprintf(text, sizeof text, "%.*g", digits, (double)value);
-        double read = strtod(text, NULL);
-        if ((float)read == value && fabs(read) <= 0x1.fffffep127) {
-            break;
-        }
-    }
-    /* The host program's locale may have another mark for the fraction. */
-    char *mark = text + strspn(text, "-0123456789");
-    *mark = *mark && *mark != 'e' ? '.' : *mark;
+    const char *text = cw_shortest_decimal(self->arena, value, true);
     return (cw_wgsl_expression){PRIMARY("%sf", text).text,
                                 value < 0 ? CW_WGSL_LOOSE : CW_WGSL_PRIMARY};
 }
@@ -375,7 +364,7 @@ static rule rule_for(const cw_wgsl *self, const cw_value *value)
         "dot4(#0, #1, #2, false, true)", "dot4(#0, #1, #2, true, true)"};
     cw_type type = value->sources.count ? cw_source(value, 0)->type : CW_VOID;
     switch (value->op) {
-    case CW_OP_CALL: return call_to(self, value, cw_wgsl_callee(value));
+    case CW_OP_CALL: return call_to(self, value, cw_callee_name(value));
     case CW_OP_SAMPLE: return (rule)CALL(sample_pattern(self, value));
     case CW_OP_SELECT: return (rule)CALL("select(#2, #1, #0)");
     case CW_OP_DOT4: return (rule)CALL(signs[value->attributes.immediate]);

@@ -291,8 +291,15 @@ static void write_steps(writer *self, const cw_step_list *steps)
     }
 }
 
-static bool repeats(const cw_instruction *user, uint32_t index)
+static bool is_atom(const void *context, const cw_value *value)
 {
+    (void)context;
+    return cw_wgsl_is_atom(value);
+}
+
+static bool repeats(const void *context, const cw_instruction *user, uint32_t index)
+{
+    (void)context;
     uint32_t size = cw_is_access(user) ? cw_access_size(user) : sizeof(uint32_t);
     return size > sizeof(uint32_t) ||
            (size < sizeof(uint32_t) && index == 0 && user->op == CW_OP_LOAD);
@@ -307,7 +314,7 @@ void cw_wgsl_write_body(cw_wgsl *wgsl, cw_text *out)
     }
     wgsl->expressions =
         cw_plan_expressions(wgsl->arena, function, wgsl->structure,
-                            (cw_expression_rules){cw_wgsl_is_atom, repeats, is_named});
+                            (cw_expression_rules){is_atom, repeats, is_named, NULL});
     writer self = {wgsl, out, .depth = 1};
     for (uint32_t i = 0; i < function->registers.count; i++) {
         statement(&self, NULL,

@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 
 import { WasmBackend } from "../../../bindings/js/src/wasm.js";
 
-const END_ADDRESS = 0x70000000;
+const END_ADDRESS = 0x7f000000;
 const MEMORY_DESCRIPTOR = 3;
 const THREADS = 2;
 

@@ -10,9 +10,11 @@
 
 #include "pipeline/web.h"
 
-/* Device memory has the same addresses here and in WebAssembly. server.mjs has these numbers too.
+/*
+ * Device memory has the same addresses here and in WebAssembly, and server.mjs knows their end. They
+ * lie above the heap of a program that is not position-independent, and below ASan's shadow.
  */
-enum { FIRST_ADDRESS = 0x10000000, END_ADDRESS = 0x70000000, MEMORY_DESCRIPTOR = 3 };
+enum { FIRST_ADDRESS = 0x48000000, END_ADDRESS = 0x7f000000, MEMORY_DESCRIPTOR = 3 };
 enum { MAX_ALLOCATIONS = 4096, GAP = 256, THREADS = 2 };
 
 struct cw_device_kernel {
@@ -46,7 +48,7 @@ static void start(void)
     char *const arguments[] = {"node", CW_SERVER, NULL};
     if (posix_spawnp(&child, "node", &actions, NULL, arguments, environ) == 0) {
         requests = fdopen(ends[0], "w");
-        answers = fdopen(dup(ends[0]), "r");
+        answers = fdopen(ends[0], "r");
     }
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);

@@ -1,0 +1,142 @@
+//! Shared and local memory. Both start as zeros.
+
+use std::alloc::Layout;
+use std::ops::{Deref, DerefMut, Range};
+use std::panic::Location;
+
+use super::context::{CONTEXT, SHARED};
+use crate::{Plain, PtrMut};
+
+const ALIGNMENT: usize = 1024;
+
+/// Zeroed bytes on the heap, which do not move.
+pub struct Bytes {
+    start: *mut u8,
+    size: usize,
+}
+
+// SAFETY: it owns the bytes, and hands out only their addresses.
+unsafe impl Send for Bytes {}
+unsafe impl Sync for Bytes {}
+
+impl Bytes {
+    fn layout(size: usize) -> Layout {
+        Layout::from_size_align(size.max(1), ALIGNMENT).expect("memory of an impossible size")
+    }
+
+    pub fn new(size: usize) -> Self {
+        // SAFETY: the size is not zero.
+        let start = unsafe { std::alloc::alloc_zeroed(Self::layout(size)) };
+        assert!(!start.is_null(), "there is no memory for {size} bytes");
+        Self { start, size }
+    }
+
+    pub fn range(&self) -> Range<u64> {
+        let address = self.start.expose_provenance() as u64;
+        address..address + self.size as u64
+    }
+
+    fn pointer<T: Plain>(&self) -> PtrMut<T> {
+        // SAFETY: a kernel does not keep a pointer beyond the life of its memory.
+        unsafe { PtrMut::within(self.range().start, self.range()) }
+    }
+}
+
+impl Drop for Bytes {
+    fn drop(&mut self) {
+        // SAFETY: `new` allocated it so.
+        unsafe { std::alloc::dealloc(self.start, Self::layout(self.size)) };
+    }
+}
+
+/// One block's arrays, each by the place in the code that asks for it.
+#[derive(Default)]
+pub struct SharedWindow(Vec<(Option<&'static Location<'static>>, Bytes)>);
+
+impl SharedWindow {
+    pub const fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    pub fn clear(&mut self) {
+        // SAFETY: each range is its own.
+        self.0.iter().for_each(|(_, bytes)| unsafe { bytes.start.write_bytes(0, bytes.size) });
+    }
+
+    fn find<T: Plain>(
+        &mut self,
+        key: Option<&'static Location<'static>>,
+        size: usize,
+    ) -> PtrMut<T> {
+        let is_wanted = |own: &Option<_>| {
+            own.map(std::ptr::from_ref) == key.map(std::ptr::from_ref) || *own == key
+        };
+        let known = self.0.iter().position(|(own, bytes)| bytes.size == size && is_wanted(own));
+        let at = known.unwrap_or_else(|| {
+            self.0.push((key, Bytes::new(size)));
+            self.0.len() - 1
+        });
+        self.0[at].1.pointer()
+    }
+}
+
+/// A `__shared__` array. It can be used as a [`PtrMut`].
+#[derive(Clone, Copy)]
+pub struct SharedMemory<T>(PtrMut<T>);
+
+impl<T: Plain> SharedMemory<T> {
+    /// All the threads of a block that make this call get the same elements.
+    #[track_caller]
+    pub fn new(len: usize) -> Self {
+        let place = Some(Location::caller());
+        Self(
+            SHARED.with_borrow_mut(|window| window.find(place, len.saturating_mul(size_of::<T>()))),
+        )
+    }
+
+    /// `extern __shared__`: as many elements as the launch has made room for.
+    pub fn dynamic() -> Self {
+        Self::window(0)
+    }
+
+    /// That many bytes, followed by the dynamic ones. This is how PTX sees shared memory.
+    pub fn window(static_size: usize) -> Self {
+        let size =
+            static_size + CONTEXT.with(|context| context.launch.get().shared_memory) as usize;
+        Self(SHARED.with_borrow_mut(|window| window.find(None, size)))
+    }
+}
+
+impl<T> Deref for SharedMemory<T> {
+    type Target = PtrMut<T>;
+
+    fn deref(&self) -> &PtrMut<T> {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for SharedMemory<T> {
+    fn deref_mut(&mut self) -> &mut PtrMut<T> {
+        &mut self.0
+    }
+}
+
+/// A thread's own bytes, for arrays and for what has its address taken.
+#[repr(C, align(256))]
+pub struct LocalMemory<const SIZE: usize>(std::cell::UnsafeCell<[u8; SIZE]>);
+
+impl<const SIZE: usize> Default for LocalMemory<SIZE> {
+    fn default() -> Self {
+        Self([0; SIZE].into())
+    }
+}
+
+impl<const SIZE: usize> LocalMemory<SIZE> {
+    /// The memory must not move or be dropped while the pointer is in use.
+    #[inline]
+    pub fn pointer(&self) -> PtrMut<u8> {
+        let address = self.0.get().expose_provenance() as u64;
+        // SAFETY: a kernel does not keep a pointer beyond the life of its memory.
+        unsafe { PtrMut::within(address, address..address + SIZE as u64) }
+    }
+}

@@ -1,0 +1,1 @@
+cw_library(cw_rust USES cw_passes)
