@@ -123,7 +123,7 @@ static cw_value *simplify_with_constant(cw_simplifier *self, cw_value *value)
     case CW_OP_EQ:
     case CW_OP_NE:
         return bound < c ? constant(self, CW_I1, op == CW_OP_NE) : compare_choice(self, op, a, c);
-    case CW_OP_LT_U: return bound < c ? constant(self, CW_I1, true) : NULL;
+    case CW_OP_LT_U: return bound < c || c == 0 ? constant(self, CW_I1, c != 0) : NULL;
     case CW_OP_LE_U: return bound <= c ? constant(self, CW_I1, true) : NULL;
     case CW_OP_LT_S: return both_non_negative && bound < c ? constant(self, CW_I1, true) : NULL;
     case CW_OP_LE_S: return both_non_negative && bound <= c ? constant(self, CW_I1, true) : NULL;
@@ -131,7 +131,7 @@ static cw_value *simplify_with_constant(cw_simplifier *self, cw_value *value)
     }
 }
 
-/* c < x and c <= x are false when x's bound is too low. */
+/* c < x and c <= x are false when x's bound is too low. Nothing unsigned is less than 0. */
 static cw_value *compare_with_bound(cw_simplifier *self, cw_value *value)
 {
     cw_value *a = cw_source(value, 0);
@@ -143,6 +143,9 @@ static cw_value *compare_with_bound(cw_simplifier *self, cw_value *value)
     uint64_t c = a->attributes.immediate;
     uint64_t bound = cw_upper_bound(&self->bounds, b);
     bool strict = value->op == CW_OP_LT_S || value->op == CW_OP_LT_U;
+    if (value->op == CW_OP_LE_U && c == 0) {
+        return constant(self, CW_I1, true);
+    }
     return bound < c || (strict && bound == c) ? constant(self, CW_I1, false) : NULL;
 }
 

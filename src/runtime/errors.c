@@ -1,6 +1,7 @@
 /* CUDA's rules for errors, and the messages that explain them. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 #include "runtime/output.h"
 #include "runtime/process.h"
@@ -34,22 +35,54 @@ static cw_error error_of(cw_status status)
     return CW_ERROR_UNKNOWN;
 }
 
-static _Thread_local cw_diagnostic last_report;
 static cw_diagnostic fault_report;
 static pthread_mutex_t fault_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_key_t report_key;
+static bool has_report_key;
+
+static void create_report_key(void)
+{
+    has_report_key = pthread_key_create(&report_key, free) == 0;
+}
+
+/*
+ * This thread's, or NULL. It is on the heap because the core's thread-local data must fit in the
+ * little room that glibc keeps for dlopen().
+ */
+static cw_diagnostic *last_report(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_report_key);
+    cw_diagnostic *report = has_report_key ? pthread_getspecific(report_key) : NULL;
+    if (has_report_key && !report) {
+        report = calloc(1, sizeof *report);
+        if (pthread_setspecific(report_key, report) != 0) {
+            free(report);
+            return NULL;
+        }
+    }
+    return report;
+}
 
 bool cw_runtime_explain(cw_error error, cw_diagnostic *diagnostic)
 {
+    cw_diagnostic *own = last_report();
+    if (!own) {
+        return false;
+    }
     pthread_mutex_lock(&fault_lock);
-    *diagnostic = error == pending_fault ? fault_report : last_report;
+    *diagnostic = error == pending_fault ? fault_report : *own;
     pthread_mutex_unlock(&fault_lock);
-    last_report.status = CW_OK;
+    own->status = CW_OK;
     return diagnostic->status != CW_OK && error_of(diagnostic->status) == error;
 }
 
 cw_error cw_report(const cw_diagnostic *diagnostic)
 {
-    last_report = *diagnostic;
+    cw_diagnostic *own = last_report();
+    if (own) {
+        *own = *diagnostic;
+    }
     flockfile(stderr);
     cw_diagnostic_print(diagnostic, stderr);
     funlockfile(stderr);

@@ -5,6 +5,7 @@ Standard input holds the pickled arguments of launch(), and standard output gets
 """
 
 import ctypes
+import os
 import pickle
 import sys
 from ctypes import byref, c_char_p, c_size_t, c_uint32, c_void_p
@@ -72,4 +73,6 @@ def launch(library, ptx, kernel, grid, block, shared_size, arguments):
 
 
 if __name__ == "__main__":
-    pickle.dump(launch(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+    buffers = launch(*pickle.load(sys.stdin.buffer))
+    os.set_blocking(sys.stdout.fileno(), True)  # the wasm device shares it with Node
+    pickle.dump(buffers, sys.stdout.buffer)
