@@ -18,6 +18,13 @@ enum { MISUSE = 2, FILE_MODE = 0666 };
 
 extern const cw_device cw_rust_device;
 
+/* For LeakSanitizer. Crosswarp has no C++, and lavapipe's LLVM keeps some objects for ever. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:operator new\n";
+}
+
 static const char usage[] =
     "usage: fuzz [options]\n"
     "  --device NAME   compare this device with the vm: cpu (the default), cpu-1, cpu-8,\n"

@@ -68,7 +68,7 @@ static void run_range(cw_cpu_block *block, uint64_t first, uint64_t count)
             while (!cw_simd_run_groups(&block->schedule)) {
             }
         } else {
-            grid->code->entry(&block->schedule.abi);
+            cw_simd_enter(grid->code->entry, &block->schedule.abi);
         }
     }
 }

@@ -96,6 +96,7 @@ static WGPUAdapter find_adapter(void)
         (WGPURequestAdapterCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
                                          .callback = on_adapter,
                                          .userdata1 = (void *)&adapter});
+    cw_wgpu.InstanceRelease(instance);
     return adapter;
 }
 
@@ -111,6 +112,7 @@ cw_status cw_wgpu_open(cw_diagnostic *diagnostic)
     WGPUAdapterInfo description = {0};
     cw_wgpu.AdapterGetInfo(adapter, &description);
     cw_wgpu.is_software = description.adapterType == WGPUAdapterType_CPU;
+    cw_wgpu.AdapterInfoFreeMembers(description);
     cw_wgpu.AdapterGetLimits(adapter, &cw_wgpu.limits);
     WGPUDeviceDescriptor wishes = {
         .requiredLimits = &cw_wgpu.limits,
@@ -121,6 +123,7 @@ cw_status cw_wgpu_open(cw_diagnostic *diagnostic)
         adapter, &wishes,
         (WGPURequestDeviceCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
                                         .callback = on_device});
+    cw_wgpu.AdapterRelease(adapter);
     CW_TRY(cw_wgpu_check("open the GPU", diagnostic));
     cw_wgpu.queue = cw_wgpu.DeviceGetQueue(cw_wgpu.device);
     WGPUBufferDescriptor buffer = {.usage = WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst,

@@ -10,6 +10,7 @@
 /* clang-format off */
 #define CW_WGPU_FUNCTIONS(X) \
     X(CreateInstance) X(InstanceRequestAdapter) X(AdapterGetInfo) X(AdapterGetLimits) \
+    X(AdapterInfoFreeMembers) X(AdapterRelease) X(InstanceRelease) \
     X(AdapterRequestDevice) X(DeviceGetQueue) X(DevicePoll) X(DeviceCreateBuffer) \
     X(DeviceCreateShaderModule) X(DeviceCreateBindGroupLayout) X(DeviceCreatePipelineLayout) \
     X(DeviceCreateComputePipeline) X(DeviceCreateBindGroup) X(DeviceCreateCommandEncoder) \

@@ -133,4 +133,14 @@ struct cw_simd_block {
  */
 typedef void cw_simd_entry(cw_simd_block *block);
 
+/* UBSan would look for a signature just before the code, where nothing need be mapped. */
+#ifdef __clang__
+__attribute__((no_sanitize("function")))
+#endif
+static inline void
+cw_simd_enter(cw_simd_entry *entry, cw_simd_block *block)
+{
+    entry(block);
+}
+
 #endif

@@ -11,8 +11,8 @@
 #include "pipeline/web.h"
 
 /*
- * Device memory has the same addresses here and in WebAssembly, and server.mjs knows their end. They
- * lie above the heap of a program that is not position-independent, and below ASan's shadow.
+ * Device memory has the same addresses here and in WebAssembly, and server.mjs knows their end.
+ * They lie above the heap of a program that is not position-independent, and below ASan's shadow.
  */
 enum { FIRST_ADDRESS = 0x48000000, END_ADDRESS = 0x7f000000, MEMORY_DESCRIPTOR = 3 };
 enum { MAX_ALLOCATIONS = 4096, GAP = 256, THREADS = 2 };

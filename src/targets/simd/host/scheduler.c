@@ -269,7 +269,7 @@ static bool schedule(cw_schedule *block)
 bool cw_simd_run_groups(cw_schedule *block)
 {
     for (unsigned turns = 0; turns < TURNS;) {
-        block->entry(&block->abi);
+        cw_simd_enter(block->entry, &block->abi);
         if (!block->abi.scheduled && !(block->abi.states & CW_SOME_AT_BARRIER)) {
             return !(block->abi.states & CW_SOME_TURNED);
         }
