@@ -5,7 +5,6 @@
 mkdir -p .deps
 deps=$(readlink -f .deps)
 venv=$deps/venv
-node_tools=$deps/node/node_modules/.bin
 
 say() {
     echo "==> $*" >&2

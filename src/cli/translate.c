@@ -123,7 +123,7 @@ static cw_status run_target(cw_arena *arena, const target *chosen, const cw_opti
         {"--fast-math", options->fast_math, "hsaco"},
         {"--force", options->force, "hip, rust, wgsl, wasm or web"},
         {"--crate", options->makes_crate, "rust"},
-        {"--exact-floats", options->exact_floats, "wgsl, wasm or web"},
+        {"--exact-floats", options->exact_floats, "rust, wgsl, wasm or web"},
         {"--block", options->blocks.count != 0, "wasm or web"},
     };
     for (size_t i = 0; i < CW_COUNT_OF(limited); i++) {
@@ -158,29 +158,30 @@ static cw_status translate(cw_arena *arena, const cw_options *options, cw_diagno
 const cw_cli_command cw_translate_command = {
     .name = "translate",
     .summary = "write CUDA code in another form",
-    .help = "usage: crosswarp translate --to TARGET [OPTIONS] [NVCC FLAGS] INPUT [-o OUTPUT]\n"
-            "\n"
-            "INPUT is a .cu file, PTX, a fat binary, or a program, shared library or object file.\n"
-            "For hip it is source. For hsaco it may also be a .hip file. Both take a folder too.\n"
-            "\n"
-            "  --to hip        HIP source, with its headers\n"
-            "  --to hsaco      code objects for AMD's GPUs\n"
-            "  --to wgsl       shaders for WebGPU, with a manifest\n"
-            "  --to wasm       WebAssembly, with a manifest\n"
-            "  --to web        both of those, in a folder that a page can import\n"
-            "  --to rust       Rust, for the crosswarp crate\n"
-            "  --to ptx        the PTX that Crosswarp would run\n"
-            "  --to ir         Crosswarp's own form of each kernel; for debugging, and may change\n"
-            "  --arch ARCH     the architecture to compile for or to pick; sm_80 by default\n"
-            "                  for hsaco, gfx90a by default, and it may be repeated\n"
-            "  --embed LANG    for hsaco: put the code objects in a source file, in c or rust\n"
-            "  --fast-math     for hsaco: trade exact division and subnormals for speed\n"
-            "  --exact-floats  for the web: round as CUDA does, at a cost in speed\n"
-            "  --block X,Y,Z   for wasm and web: add faster code for that block; may be repeated\n"
-            "  --crate         for rust: write a whole crate in the folder that -o names\n"
-            "  --force         for hip, the web and --crate: replace output that has been edited\n"
-            "  -o OUTPUT       a file or a folder; text goes to stdout by default\n"
-            "  NVCC FLAGS      for source, in their form with one dash\n",
+    .help =
+        "usage: crosswarp translate --to TARGET [OPTIONS] [NVCC FLAGS] INPUT [-o OUTPUT]\n"
+        "\n"
+        "INPUT is a .cu file, PTX, a fat binary, or a program, shared library or object file.\n"
+        "For hip it is source. For hsaco it may also be a .hip file. Both take a folder too.\n"
+        "\n"
+        "  --to hip        HIP source, with its headers\n"
+        "  --to hsaco      code objects for AMD's GPUs\n"
+        "  --to wgsl       shaders for WebGPU, with a manifest\n"
+        "  --to wasm       WebAssembly, with a manifest\n"
+        "  --to web        both of those, in a folder that a page can import\n"
+        "  --to rust       Rust, for the crosswarp crate\n"
+        "  --to ptx        the PTX that Crosswarp would run\n"
+        "  --to ir         Crosswarp's own form of each kernel; for debugging, and may change\n"
+        "  --arch ARCH     the architecture to compile for or to pick; sm_80 by default\n"
+        "                  for hsaco, gfx90a by default, and it may be repeated\n"
+        "  --embed LANG    for hsaco: put the code objects in a source file, in c or rust\n"
+        "  --fast-math     for hsaco: trade exact division and subnormals for speed\n"
+        "  --exact-floats  round as CUDA does; the web's code is slower, and Rust follows the PTX\n"
+        "  --block X,Y,Z   for wasm and web: add faster code for that block; may be repeated\n"
+        "  --crate         for rust: write a whole crate in the folder that -o names\n"
+        "  --force         for hip, the web and --crate: replace output that has been edited\n"
+        "  -o OUTPUT       a file or a folder; text goes to stdout by default\n"
+        "  NVCC FLAGS      for source, in their form with one dash\n",
     .takes = CW_TAKES_FILE | CW_TAKES_TARGET,
     .run = translate,
 };

@@ -106,6 +106,10 @@ static bool is_short_exit(const builder *self, const place *at, const cw_block *
     bool is_short = at->loop && !cw_loop_contains(at->loop, block) &&
                     block->predecessors.count == 1 && self->ends[block->id] == block->id + 1 &&
                     block->last->op == CW_OP_JUMP && block->successors.items[0]->id > block->id;
+    if (is_short && self->options.follows_source && block->first != block->last) {
+        const cw_block *test = block->predecessors.items[0];
+        is_short = test != at->loop->header && test != at->loop->latch->predecessors.items[0];
+    }
     CW_EACH_INSTRUCTION (instruction, block) {
         is_short &= !cw_is_convergent(instruction->op);
     }
@@ -139,9 +143,10 @@ static void add_arm(builder *self, place *at, cw_block *from, cw_block *to)
 static uint32_t weight_of(const builder *self, const place *at, const cw_block *from,
                           const cw_block *to)
 {
-    return needs_break(at, to)          ? 0
-           : belongs_to(self, to, from) ? 1 + self->ends[to->id] - to->id
-                                        : 1;
+    return needs_break(at, to)            ? 0
+           : self->options.follows_source ? 1
+           : belongs_to(self, to, from)   ? 1 + self->ends[to->id] - to->id
+                                          : 1;
 }
 
 static void add_branch(builder *self, place *at, cw_block *block)

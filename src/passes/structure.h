@@ -36,6 +36,7 @@ struct cw_step {
 typedef struct {
     bool may_return;          /* else all paths run to the end */
     const bool *avoids_break; /* by the header's id: loops that must use their flag; may be NULL */
+    bool follows_source;      /* arms keep their order, and what follows a loop stays out of it */
 } cw_structure_options;
 
 typedef struct {

@@ -1,6 +1,6 @@
 cw_library(cw_source USES cw_ptx)
 target_compile_definitions(cw_source PRIVATE CW_DEPS_DIR="${PROJECT_SOURCE_DIR}/.deps"
-                           CW_CLANG="${CROSSWARP_CLANG}")
+                           PUBLIC CW_CLANG="${CROSSWARP_CLANG}")
 
 find_library(LIBCLANG NAMES clang HINTS ${llvm_libdir} REQUIRED)
 file(REAL_PATH ${LIBCLANG} libclang_file)
@@ -11,3 +11,4 @@ target_compile_definitions(cw_source PUBLIC CW_LIBCLANG="${libclang_file}"
 target_include_directories(cw_source SYSTEM PUBLIC ${llvm_includedir})
 
 add_subdirectory(hip)
+add_subdirectory(import)

@@ -40,7 +40,7 @@ PROBE_REPORT = {
             ],
             "parameter_size": 32,
             "shared_size": 96,
-            "targets": {device: {"supported": True} for device in (*DEVICES, "hip", "cuda")},
+            "targets": {name: {"supported": True} for name in (*DEVICES, "webgpu", "hip", "cuda")},
         }
     ],
     "variables": [
@@ -74,6 +74,7 @@ def test_the_text_report(crosswarp):
         "  shared        96 bytes",
         "  on cpu        yes",
         "  on vm         yes",
+        "  on webgpu     yes",
         "  on hip        yes",
         "  on cuda       yes",
         "",

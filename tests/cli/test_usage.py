@@ -74,7 +74,8 @@ def problems(result):
 def test_doctor_runs_a_kernel_on_each_device(crosswarp):
     result = crosswarp("doctor")
     assert (result.returncode, problems(result)) == (0, []), result.stdout
-    assert set(re.findall(r"^ok +device (\w+)", result.stdout, re.MULTILINE)) == set(DEVICES)
+    working = re.findall(r"^ok +device (\w+)", result.stdout, re.MULTILINE)
+    assert set(working) == {*DEVICES, "webgpu"}
 
 
 def test_doctor_finds_an_old_nvcc_and_an_unusable_cache(crosswarp, tmp_path):

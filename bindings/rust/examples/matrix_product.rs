@@ -6,17 +6,17 @@ const TILE: u32 = 16;
 
 #[kernel]
 async fn multiply(a: Ptr<f32>, b: Ptr<f32>, mut c: PtrMut<f32>, n: u32) {
-    let mut a_tile = SharedMemory::<[f32; TILE as usize]>::new(TILE as usize);
-    let mut b_tile = SharedMemory::<[f32; TILE as usize]>::new(TILE as usize);
+    let mut a_tile = SharedMemory::<Array<f32, { TILE as usize }>>::new(TILE as usize);
+    let mut b_tile = SharedMemory::<Array<f32, { TILE as usize }>>::new(TILE as usize);
     let Dim3 { x, y, .. } = thread::index();
     let (row, column) = (block::index().y * TILE + y, block::index().x * TILE + x);
     let mut sum = 0.0;
     for start in (0..n).step_by(TILE as usize) {
-        a_tile[y][x as usize] = a[row * n + start + x];
-        b_tile[y][x as usize] = b[(start + y) * n + column];
+        a_tile[y][x] = a[row * n + start + x];
+        b_tile[y][x] = b[(start + y) * n + column];
         block::sync().await;
-        for k in 0..TILE as usize {
-            sum += a_tile[y][k] * b_tile[k][x as usize];
+        for k in 0..TILE {
+            sum += a_tile[y][k] * b_tile[k][x];
         }
         block::sync().await;
     }

@@ -33,7 +33,7 @@ impl<P: Parameters> Kernel<P> {
     }
 }
 
-/// What a kernel can take: a [`Plain`] value, a [`Ptr`] or a [`PtrMut`].
+/// What a kernel can take: a [`Plain`] value, a `bool`, a [`Ptr`] or a [`PtrMut`].
 pub trait Parameter: Copy {
     #[doc(hidden)]
     fn decode(value: &Value) -> Self;
@@ -45,9 +45,15 @@ impl<T: Plain> Parameter for T {
     }
 }
 
+impl Parameter for bool {
+    fn decode(value: &Value) -> Self {
+        value.read::<u8>() != 0
+    }
+}
+
 impl<T: Plain> Parameter for Ptr<T> {
     fn decode(value: &Value) -> Self {
-        PtrMut::decode(value).into()
+        PtrMut::<T>::decode(value).cast_const()
     }
 }
 
@@ -87,6 +93,12 @@ impl<T: Plain> Argument<T> for T {
     fn bind(self, binder: &mut Binder) -> Result<()> {
         binder.values.push(Value::plain(self));
         Ok(())
+    }
+}
+
+impl Argument<bool> for bool {
+    fn bind(self, binder: &mut Binder) -> Result<()> {
+        u8::from(self).bind(binder)
     }
 }
 

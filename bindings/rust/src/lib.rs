@@ -23,7 +23,7 @@
 //! # What a kernel must not do
 //!
 //! As in CUDA, a kernel must have no data race, and must not keep a pointer beyond the life of its
-//! memory. The compiler cannot check either. `crosswarp run --device vm` checks the original.
+//! memory. The compiler cannot check either.
 
 pub mod backend;
 pub mod build;
@@ -43,10 +43,11 @@ mod stream;
 mod values;
 
 pub use buffer::{Buffer, Placement};
-pub use crosswarp_macros::{device_function, kernel};
+pub use crosswarp_macros::{Plain, device_function, kernel};
 pub use device::{Device, Module};
 pub use error::{Error, Result};
-pub use kernel::memory::{LocalMemory, SharedMemory};
+pub use kernel::fields::{Address, Array};
+pub use kernel::memory::{Local, LocalMemory, SharedMemory};
 pub use kernel::pointer::{Ptr, PtrMut};
 pub use kernel::variables::{Variable, Variables};
 pub use kernel::{atomic, block, grid, ptx, thread, warp};
@@ -60,6 +61,7 @@ pub use values::*;
 pub mod prelude {
     pub use crate::ptx::{Bits as _, Real as _};
     pub use crate::values::*;
+    pub use crate::{Address, Array, Local, Plain, field};
     pub use crate::{Block, Buffer, Device, Dim3, Grid, Stream, launch_kernel};
     pub use crate::{LocalMemory, Ptr, PtrMut, SharedMemory, Variable, Variables};
     pub use crate::{atomic, block, device_function, grid, kernel, ptx, thread, warp};

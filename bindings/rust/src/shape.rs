@@ -9,8 +9,6 @@ pub struct Dim3 {
 }
 
 impl Dim3 {
-    pub(crate) const ZERO: Self = Self { x: 0, y: 0, z: 0 };
-
     /// The product of the three.
     pub fn volume(self) -> u64 {
         (u64::from(self.x) * u64::from(self.y)).saturating_mul(u64::from(self.z))

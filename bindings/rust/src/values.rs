@@ -1,10 +1,14 @@
-/// A type that can lie in device memory.
+/// A type that can lie in device memory. A `#[repr(C)]` structure can derive it, if it has a field for
+/// any padding that CUDA would leave.
 ///
 /// # Safety
 ///
-/// Any bits must be a valid value of it, and it must hold no reference. Give it `#[repr(C)]`, and a
-/// field for any padding that CUDA would leave.
-pub unsafe trait Plain: Copy + Send + Sync + 'static {}
+/// Any bits must be a valid value of it, and it must hold no reference and no padding.
+pub unsafe trait Plain: Copy + Send + Sync + 'static {
+    /// The value whose bits are all zero.
+    // SAFETY: any bits will do.
+    const ZERO: Self = unsafe { std::mem::zeroed() };
+}
 
 macro_rules! plain {
     ($($name:ty),*) => { $(unsafe impl Plain for $name {})* };

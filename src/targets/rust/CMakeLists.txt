@@ -1,1 +1,3 @@
 cw_library(cw_rust USES cw_passes)
+
+add_subdirectory(original)

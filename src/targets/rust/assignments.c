@@ -1,5 +1,7 @@
 /* Walks the statements as rustc does, so that a declaration has neither too little nor too much. */
-#include "targets/rust/translator.h"
+#include <string.h>
+
+#include "targets/rust/body.h"
 
 /* Of the variables, by their numbers. */
 typedef struct {
@@ -9,14 +11,14 @@ typedef struct {
 } state;
 
 typedef struct {
-    cw_rust *rust;
-    uint32_t *numbers; /* by value id */
+    cw_rust_body *body;
+    uint32_t *numbers; /* by value id; 0 for what is not a variable */
     size_t words;
 } walker;
 
 static state new_state(const walker *self)
 {
-    uint64_t *sets = CW_NEW_ARRAY(self->rust->arena, uint64_t, 2 * self->words);
+    uint64_t *sets = CW_NEW_ARRAY(self->body->arena, uint64_t, 2 * self->words);
     return (state){false, sets, sets + self->words};
 }
 
@@ -32,33 +34,46 @@ static void merge(const walker *self, state *into, const state *other)
 
 static bool is_variable(const walker *self, const cw_value *value)
 {
-    return self->rust->expressions.forms[value->id] == CW_FORM_VARIABLE;
+    return self->numbers[value->id] != 0;
 }
 
 static void read_value(const walker *self, const state *now, const cw_value *value)
 {
     if (is_variable(self, value) && !cw_bitset_has(now->surely_set, self->numbers[value->id])) {
-        self->rust->notes[value->id].needs_value = self->rust->notes[value->id].is_mutable = true;
+        self->body->variables[value->id].needs_value = self->body->variables[value->id].is_mutable =
+            true;
     }
 }
 
 static void set_value(const walker *self, const state *now, const cw_value *value)
 {
     if (is_variable(self, value)) {
-        self->rust->notes[value->id].is_mutable |=
+        self->body->variables[value->id].is_mutable |=
             cw_bitset_has(now->maybe_set, self->numbers[value->id]);
         cw_bitset_add(now->surely_set, self->numbers[value->id]);
         cw_bitset_add(now->maybe_set, self->numbers[value->id]);
     }
 }
 
+static void forget_value(const walker *self, const state *now, const cw_value *value)
+{
+    cw_bitset_remove(now->surely_set, self->numbers[value->id]);
+    cw_bitset_remove(now->maybe_set, self->numbers[value->id]);
+}
+
 static void walk_block(const walker *self, const state *now, const cw_block *block)
 {
+    const cw_rust_body *body = self->body;
     for (const cw_value *value = cw_after_phis(block); value; value = value->next) {
-        CW_EACH (source, value->sources) {
-            read_value(self, now, *source);
+        bool assigns = value->op == CW_OP_STORE && body->variables[cw_source(value, 0)->id].is_cell;
+        for (uint32_t i = assigns; i < value->sources.count; i++) {
+            read_value(self, now, cw_source(value, i));
         }
-        set_value(self, now, value);
+        if (!body->variables[value->id].is_cell) {
+            set_value(self, now, assigns ? cw_source(value, 0) : value);
+        } else if (body->expressions.forms[value->id] != CW_FORM_VARIABLE) {
+            forget_value(self, now, value);
+        }
     }
 }
 
@@ -103,9 +118,8 @@ static void walk(const walker *self, const cw_step_list *steps, state *now, stat
 {
     CW_EACH (each, *steps) {
         const cw_step *step = *each;
-        CW_EACH (variable, self->rust->expressions.declarations[step->id].variables) {
-            cw_bitset_remove(now->surely_set, self->numbers[(*variable)->id]);
-            cw_bitset_remove(now->maybe_set, self->numbers[(*variable)->id]);
+        CW_EACH (variable, self->body->expressions.declarations[step->id].variables) {
+            forget_value(self, now, *variable);
         }
         if (step->kind == CW_STEP_BLOCK) {
             walk_block(self, now, step->block);
@@ -128,16 +142,59 @@ static void walk(const walker *self, const cw_step_list *steps, state *now, stat
     }
 }
 
-void cw_rust_follow_assignments(cw_rust *self)
+/*
+ * Goes backwards, with the flags that will be read. A flag is read in the turn of a loop in which
+ * it is set, if at all.
+ */
+static void follow_flags(const cw_rust_body *body, const cw_step_list *steps, uint64_t *read,
+                         const uint64_t *after_loop)
 {
-    walker own = {self, CW_NEW_ARRAY(self->arena, uint32_t, self->function->value_count), 0};
-    uint32_t count = 0;
-    for (uint32_t id = 0; id < self->function->value_count; id++) {
-        own.numbers[id] = self->expressions.forms[id] == CW_FORM_VARIABLE ? count++ : 0;
+    size_t words = cw_bitset_words(body->function->blocks.count);
+    for (uint32_t i = steps->count; i-- > 0;) {
+        const cw_step *step = steps->items[i];
+        uint64_t *later = NULL;
+        if (step->kind == CW_STEP_IF || step->kind == CW_STEP_LOOP) {
+            later = memcpy(CW_NEW_ARRAY(body->arena, uint64_t, words), read, words * sizeof *read);
+        }
+        if (step->kind == CW_STEP_EDGE && cw_sets_flag(body->structure, step)) {
+            body->sets_flag[step->id] = cw_bitset_has(read, step->target->id);
+            cw_bitset_remove(read, step->target->id);
+        } else if (step->kind == CW_STEP_IF) {
+            follow_flags(body, &step->arms[0], read, after_loop);
+            follow_flags(body, &step->arms[1], later, after_loop);
+            for (size_t k = 0; k < words; k++) {
+                read[k] |= later[k];
+            }
+            if (!step->condition) {
+                cw_bitset_add(read, step->target->id);
+            }
+        } else if (step->kind == CW_STEP_BREAK && after_loop) {
+            memcpy(read, after_loop, words * sizeof *read);
+        } else if (step->kind == CW_STEP_LOOP || step->kind == CW_STEP_RETURN) {
+            memset(read, 0, words * sizeof *read);
+            follow_flags(body, &step->arms[0], read, later);
+        }
     }
-    own.words = cw_bitset_words(count);
-    state start = new_state(&own);
-    state nowhere = new_state(&own);
+}
+
+void cw_rust_follow_assignments(cw_rust_body *body)
+{
+    const cw_function *function = body->function;
+    walker self = {body, CW_NEW_ARRAY(body->arena, uint32_t, function->value_count), 0};
+    uint32_t count = 1;
+    CW_EACH (block, function->blocks) {
+        CW_EACH_INSTRUCTION (value, *block) {
+            bool is_late = body->expressions.forms[value->id] == CW_FORM_VARIABLE;
+            self.numbers[value->id] = is_late || body->variables[value->id].is_cell ? count++ : 0;
+        }
+    }
+    self.words = cw_bitset_words(count);
+    state start = new_state(&self);
+    state nowhere = new_state(&self);
     start.is_reached = true;
-    walk(&own, &self->structure->steps, &start, &nowhere, false);
+    walk(&self, &body->structure->steps, &start, &nowhere, false);
+
+    size_t words = cw_bitset_words(function->blocks.count);
+    body->sets_flag = CW_NEW_ARRAY(body->arena, bool, body->structure->all.count);
+    follow_flags(body, &body->structure->steps, CW_NEW_ARRAY(body->arena, uint64_t, words), NULL);
 }

@@ -91,19 +91,23 @@ static cw_status translate(cw_rust *self, cw_text *out, cw_diagnostic *diagnosti
     arrange_control(self);
     cw_rust_find_places(self);
     self->bounds = cw_find_bounds(self->arena, self->function, limits);
-    self->structure = cw_find_structure(self->arena, self->function, &self->forest,
-                                        (cw_structure_options){.may_return = true});
     cw_rust_write_function(self, out);
     return CW_OK;
 }
 
 cw_status cw_rust_write_kernel(cw_text *out, const cw_program *source,
-                               const cw_rust_options *options, cw_diagnostic *diagnostic)
+                               const cw_rust_options *options, cw_rust_traits *traits,
+                               cw_diagnostic *diagnostic)
 {
     cw_rust self = {cw_arena_child(out->arena), .options = options};
     self.program = cw_program_clone(self.arena, source);
     self.function = cw_kernel_of(self.program);
     cw_status status = translate(&self, out, diagnostic);
+    *traits = (cw_rust_traits){.is_unsafe = self.is_unsafe};
+    cw_value_list pauses = cw_find_instructions(self.arena, self.function, CW_OP_PAUSE);
+    CW_EACH (pause, pauses) {
+        traits->spins |= (*pause)->attributes.immediate == CW_PAUSE_WAIT;
+    }
     cw_arena_destroy(self.arena);
     return status;
 }

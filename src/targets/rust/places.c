@@ -2,6 +2,11 @@
 #include "passes/origins.h"
 #include "targets/rust/translator.h"
 
+const char *cw_rust_window_name(cw_space space)
+{
+    return space == CW_SPACE_SHARED ? "shared" : space == CW_SPACE_LOCAL ? "local" : "parameters";
+}
+
 static bool is_move(const cw_instruction *instruction)
 {
     return instruction->op == CW_OP_LOAD || instruction->op == CW_OP_STORE;

@@ -2,7 +2,7 @@
 #ifndef CW_TARGETS_RUST_H
 #define CW_TARGETS_RUST_H
 
-#include "ir/ir.h"
+#include "targets/rust/syntax.h"
 
 typedef struct {
     const char *name;              /* from cw_rust_claim_name() */
@@ -12,8 +12,11 @@ typedef struct {
     uint32_t stack_size;
 } cw_rust_options;
 
-/* A name in Rust's style that is near the wish, and that is not yet among `names`. */
-const char *cw_rust_claim_name(cw_map *names, const char *wish);
+/* What the translation of a kernel has shown. */
+typedef struct {
+    bool is_unsafe;
+    bool spins; /* a loop waits for other threads */
+} cw_rust_traits;
 
 /* What a file starts with. */
 void cw_rust_write_heading(cw_text *out);
@@ -24,6 +27,7 @@ void cw_rust_write_variables(cw_text *out, const char *name, const cw_stored_var
 cw_status cw_rust_check(const cw_program *program, cw_diagnostic *diagnostic);
 /* Call it under cw_arena_guard(). It does not change the program, and adds nothing if it fails. */
 cw_status cw_rust_write_kernel(cw_text *out, const cw_program *source,
-                               const cw_rust_options *options, cw_diagnostic *diagnostic);
+                               const cw_rust_options *options, cw_rust_traits *traits,
+                               cw_diagnostic *diagnostic);
 
 #endif

@@ -1,9 +1,9 @@
-/* What the files of the Rust target share. */
+/* What the files that translate PTX share. */
 #ifndef CW_TARGETS_RUST_TRANSLATOR_H
 #define CW_TARGETS_RUST_TRANSLATOR_H
 
-#include "passes/expressions.h"
 #include "passes/passes.h"
+#include "targets/rust/body.h"
 #include "targets/rust/rust.h"
 
 typedef struct {
@@ -30,12 +30,9 @@ typedef enum {
 
 /* What the passes note about a value for the writer. */
 typedef struct {
-    const char *name;
     cw_rust_route route;
     const char *base; /* the pointer that checks an access, or the parameter that it reads */
     bool is_pointer;  /* that parameter is */
-    bool needs_value; /* Rust cannot prove that the variable is set before it is read */
-    bool is_mutable;
 } cw_rust_note;
 
 typedef struct {
@@ -50,34 +47,20 @@ typedef struct {
     cw_rust_note *notes; /* by value id */
 
     cw_loop_forest forest;
-    cw_structure *structure;
-    cw_expressions expressions;
     cw_bounds bounds;
-    uint32_t name_count;
+    cw_rust_body body;
 } cw_rust;
 
 #define CW_RUST_TEXT(self, ...) cw_arena_format((self)->arena, __VA_ARGS__)
 
-/* names.c */
-
-const char *cw_rust_name_of(cw_rust *self, const cw_value *value);
-const char *cw_rust_type_name(cw_type type);
-const char *cw_rust_window_name(cw_space space);
-/* As a literal. */
-const char *cw_rust_quote(cw_arena *arena, const char *text);
-
 /* places.c */
 
+const char *cw_rust_window_name(cw_space space);
 /* Leaves only accesses of one number. */
 cw_status cw_rust_split_accesses(cw_rust *self, cw_diagnostic *diagnostic);
 /* Types the parameters and routes the accesses. It makes the notes, so no value may be added later.
  */
 void cw_rust_find_places(cw_rust *self);
-
-/* assignments.c */
-
-/* Finds what rustc will: which variables need a first value, and which need `mut`. */
-void cw_rust_follow_assignments(cw_rust *self);
 
 /* write_expressions.c */
 
@@ -88,7 +71,7 @@ const char *cw_rust_define(cw_rust *self, const cw_value *value);
 const char *cw_rust_use(cw_rust *self, const cw_value *value);
 const char *cw_rust_negate(cw_rust *self, const cw_value *condition);
 
-/* write_statements.c */
+/* write_values.c */
 
 void cw_rust_write_body(cw_rust *self, cw_text *out);
 

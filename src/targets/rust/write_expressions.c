@@ -1,5 +1,4 @@
 /* Values as Rust. Integers are unsigned, as in the IR. */
-#include <math.h>
 #include <string.h>
 
 #include "targets/rust/translator.h"
@@ -130,28 +129,13 @@ bool cw_rust_is_atom(const cw_rust *self, const cw_value *value)
                                    : value->sources.count == 0 && cw_op_is(value->op, CW_PURE);
 }
 
-static expression write_float(const cw_rust *self, cw_type type, uint64_t bits, const char *suffix)
-{
-    float single;
-    double value;
-    memcpy(&single, &bits, sizeof single);
-    memcpy(&value, &bits, sizeof value);
-    value = type == CW_F32 ? single : value;
-    if (!isfinite(value)) {
-        return (expression)CALL(
-            TEXT("%s::from_bits(0x%jx)", cw_rust_type_name(type), (uintmax_t)bits));
-    }
-    const char *digits = cw_shortest_decimal(self->arena, value, type == CW_F32);
-    return (expression){TEXT("%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", suffix),
-                        *digits == '-' ? LOOSE : PRIMARY};
-}
-
 static expression write_constant(const cw_rust *self, const cw_value *constant, bool shows_type)
 {
     uint64_t bits = constant->attributes.immediate;
     const char *suffix = shows_type ? cw_rust_type_name(constant->type) : "";
     if (cw_type_is_float(constant->type)) {
-        return write_float(self, constant->type, bits, suffix);
+        const char *text = cw_rust_float(self->arena, constant->type, bits, shows_type);
+        return (expression){text, *text == '-' ? LOOSE : PRIMARY};
     }
     if (constant->type == CW_I1) {
         return (expression)CALL(bits ? "true" : "false");
@@ -166,9 +150,9 @@ static expression use(cw_rust *self, const cw_value *value, bool shows_type)
     if (cw_is_constant(value) || value->op == CW_OP_UNDEFINED) {
         return write_constant(self, value, shows_type);
     }
-    return self->expressions.forms[value->id] == CW_FORM_INLINE
+    return self->body.expressions.forms[value->id] == CW_FORM_INLINE
                ? define(self, value)
-               : (expression)CALL(cw_rust_name_of(self, value));
+               : (expression)CALL(cw_rust_name_of(&self->body, value));
 }
 
 static const char *enclose(const cw_rust *self, expression inner, binding limit)
@@ -390,7 +374,7 @@ static expression rule_for(const cw_rust *self, const cw_value *value)
 static expression negate(cw_rust *self, const cw_value *condition)
 {
     expression opposite = negated_rules[condition->op];
-    return opposite.text && self->expressions.forms[condition->id] == CW_FORM_INLINE
+    return opposite.text && self->body.expressions.forms[condition->id] == CW_FORM_INLINE
                ? apply(self, condition, opposite)
                : (expression){TEXT("!%s", enclose(self, use(self, condition, false), PRIMARY)),
                               PRODUCT};

@@ -3,7 +3,7 @@
 
 #define TEXT(...) CW_RUST_TEXT(self, __VA_ARGS__)
 
-enum { LINE_WIDTH = 100, BYTES_PER_LINE = 16 };
+enum { BYTES_PER_LINE = 16 };
 
 void cw_rust_write_heading(cw_text *out)
 {
@@ -75,28 +75,16 @@ static bool waits(const cw_function *function)
 
 static void write_signature(const cw_rust *self, cw_text *out)
 {
-    cw_text line = {.arena = self->arena};
-    cw_text lines = {.arena = self->arena};
+    cw_rust_words parameters = {0};
     CW_EACH (parameter, self->parameters) {
         bool is_used = parameter->is_used || self->uses_window[CW_SPACE_PARAMETER];
-        const char *text = TEXT("%s%s: %s",
-                                parameter->is_assigned ? "mut "
-                                : is_used              ? ""
-                                                       : "_",
-                                parameter->name, type_of(self, parameter));
-        cw_text_format(&line, "%s%s", line.length ? ", " : "", text);
-        cw_text_format(&lines, "%s    %s,\n", lines.length ? "" : "\n", text);
+        const char *prefix = parameter->is_assigned ? "mut " : is_used ? "" : "_";
+        CW_PUSH(self->arena, parameters,
+                TEXT("%s%s: %s", prefix, parameter->name, type_of(self, parameter)));
     }
-    cw_text head = {.arena = self->arena};
-    cw_text_format(&head, "pub %s%sfn %s(", waits(self->function) ? "async " : "",
-                   self->is_unsafe ? "unsafe " : "", self->options->name);
-    cw_text_format(
-        out, "\n%s#[kernel]\n%s%s) {\n",
-        self->is_unsafe ? "/// # Safety\n///\n/// Addresses that it computes or loads are not "
-                          "checked, and must be valid.\n"
-                        : "",
-        head.data,
-        cw_text_string(head.length + line.length + sizeof ") {" <= LINE_WIDTH ? &line : &lines));
+    const char *head = cw_rust_kernel_head(self->arena, self->options->name, waits(self->function),
+                                           self->is_unsafe);
+    cw_rust_write_signature(out, head, parameters, "");
 }
 
 static void write_own_memory(cw_text *out, cw_space space, uint32_t size)

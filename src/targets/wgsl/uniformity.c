@@ -175,7 +175,7 @@ void cw_wgsl_plan_control(cw_wgsl *wgsl)
     analysis self = {wgsl, .avoids_break = CW_NEW_ARRAY(wgsl->arena, bool, count)};
     wgsl->block_contexts = CW_NEW_ARRAY(wgsl->arena, cw_wgsl_context *, count);
     wgsl->flag_contexts = CW_NEW_ARRAY(wgsl->arena, cw_wgsl_context *, count);
-    cw_structure_options options = {true, self.avoids_break};
+    cw_structure_options options = {.may_return = true, .avoids_break = self.avoids_break};
     CW_EACH (block, wgsl->function->blocks) {
         options.may_return &= !has_wait(*block);
     }

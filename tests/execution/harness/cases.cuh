@@ -145,6 +145,15 @@ template <uint32_t function(uint32_t)> void expect_same_as_host()
     EXPECT_EACH(BLOCKS * THREADS, out[i], function(i));
 }
 
+/* A case that is such a function, of `t`. */
+#define SAME_AS_HOST(name)                 \
+    HOST_DEVICE uint32_t name(uint32_t t); \
+    CASE(name)                             \
+    {                                      \
+        expect_same_as_host<name>();       \
+    }                                      \
+    HOST_DEVICE uint32_t name(uint32_t t)
+
 inline int run_case(const Case &chosen)
 {
     chosen.run();

@@ -3,14 +3,6 @@
 
 #include <alloca.h>
 
-#define SAME_AS_HOST(name)                 \
-    HOST_DEVICE uint32_t name(uint32_t t); \
-    CASE(name)                             \
-    {                                      \
-        expect_same_as_host<name>();       \
-    }                                      \
-    HOST_DEVICE uint32_t name(uint32_t t)
-
 SAME_AS_HOST(nested_divergence)
 {
     uint32_t x = t;

@@ -1,6 +1,9 @@
 /*
  * A device for tests. It translates each kernel to Rust and has rustc compile that, with warnings
  * as errors, so that whole CUDA programs and the fuzzer can check the translation and the crate.
+ *
+ * If RUST_SOURCE names the program's source, kernels follow that where they can. With RUST_INSISTS
+ * set too, one that cannot is an error.
  */
 #include <dlfcn.h>
 #include <pthread.h>
@@ -9,7 +12,7 @@
 
 #include "base/process.h"
 #include "devices/host.h"
-#include "targets/rust/rust.h"
+#include "targets/rust/original/original.h"
 
 enum { MAX_ARGUMENTS = 32 };
 
@@ -61,15 +64,37 @@ typedef struct {
     char scratch[PATH_MAX];
 } job;
 
+static cw_status translate(const job *self, cw_text *out, cw_diagnostic *diagnostic)
+{
+    const cw_program *program = self->kernel->program;
+    cw_map names = {.arena = self->arena};
+    cw_rust_options options = {cw_rust_claim_name(&names, "subject"), .variables = "VARIABLES",
+                               .stack_size = self->kernel->stack_size};
+    cw_text from_ptx = {.arena = self->arena};
+    cw_rust_traits traits;
+    CW_TRY(cw_rust_write_kernel(&from_ptx, program, &options, &traits, diagnostic));
+    cw_import_request request = {getenv("RUST_SOURCE"), .architecture = 80};
+    if (request.source) {
+        cw_rust_originals *originals;
+        CW_PUSH(self->arena, request.symbols, cw_kernel_of(program)->name);
+        CW_TRY(cw_rust_read_originals(self->arena, request, &names, &originals, diagnostic));
+        cw_status status =
+            cw_rust_write_original(originals, 0, program, &options, traits, out, diagnostic);
+        if (status == CW_OK || getenv("RUST_INSISTS")) {
+            return status;
+        }
+    }
+    cw_text_append(out, from_ptx.data, from_ptx.length);
+    return CW_OK;
+}
+
 static cw_status compile(void *context, cw_diagnostic *diagnostic)
 {
     job *self = context;
     cw_device_kernel *kernel = self->kernel;
     cw_text text = {.arena = self->arena};
-    cw_rust_options options = {"subject", .variables = "VARIABLES",
-                               .stack_size = kernel->stack_size};
     cw_rust_write_heading(&text);
-    CW_TRY(cw_rust_write_kernel(&text, kernel->program, &options, diagnostic));
+    CW_TRY(translate(self, &text, diagnostic));
     cw_text_format(&text, "include!(\"%s\");\n", CW_SHIM);
     const char *library = cw_arena_format(self->arena, "%s/kernel.so", self->scratch);
     const char *const arguments[] = {"rustc",

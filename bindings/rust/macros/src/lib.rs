@@ -1,4 +1,5 @@
-//! The attributes of the `crosswarp` crate. They read only a signature, so they need no parser.
+//! The attributes of the `crosswarp` crate. They read only signatures and fields, so they need no
+//! parser.
 
 use proc_macro::{Delimiter, Spacing, TokenStream, TokenTree};
 
@@ -29,7 +30,7 @@ fn read_parameter(tokens: &[TokenTree]) -> Result<(String, String), &'static str
         Some(([.., TokenTree::Ident(name)], [_, kind @ ..])) if name.to_string() != "_" => {
             Ok((name.to_string(), text_of(kind)))
         }
-        _ => Err("each parameter of a kernel needs a plain name"),
+        _ => Err("each parameter or field needs a plain name"),
     }
 }
 
@@ -129,4 +130,33 @@ pub fn kernel(_: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn device_function(_: TokenStream, item: TokenStream) -> TokenStream {
     join("#[inline]", item, "")
+}
+
+fn write_plain(item: TokenStream) -> Result<String, &'static str> {
+    let tokens: Vec<_> = item.into_iter().collect();
+    let [.., keyword, name, TokenTree::Group(list)] = tokens.as_slice() else {
+        return Err("only a structure with named fields can derive Plain");
+    };
+    if !is_word(keyword, "struct") {
+        return Err("only a structure without generic parameters can derive Plain");
+    }
+    let sizes: String = read_parameters(list.stream())?
+        .iter()
+        .map(|(_, kind)| format!("+ size::<{kind}>()"))
+        .collect();
+    Ok(format!(
+        r#"
+        unsafe impl ::crosswarp::Plain for {name} {{}}
+        const _: () = {{
+            const fn size<T: ::crosswarp::Plain>() -> usize {{ size_of::<T>() }}
+            assert!(size::<{name}>() == 0 {sizes}, "{name} has padding; give it a field for that");
+        }};"#
+    ))
+}
+
+/// Checks that a structure's fields are all `Plain`, and that they leave no padding.
+#[proc_macro_derive(Plain)]
+pub fn plain(item: TokenStream) -> TokenStream {
+    let text = write_plain(item).unwrap_or_else(|problem| format!("compile_error!({problem:?});"));
+    join(&text, TokenStream::new(), "")
 }

@@ -3,9 +3,9 @@
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
-use crate::Dim3;
 use crate::kernel::context::{self, CONTEXT, Exchange, Request, SHARED};
 use crate::kernel::memory::SharedWindow;
+use crate::{Dim3, Plain};
 
 /// Rounds with a pause in them, before other blocks get to run.
 const PATIENCE: u32 = 64;

@@ -1,5 +1,6 @@
 //! Atomic operations. Each gives the old value, and all are sequentially consistent.
 
+use std::ops::{BitAnd, BitOr, BitXor};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
@@ -93,6 +94,36 @@ pub fn min<T: Atom + Ord>(pointer: PtrMut<T>, value: T) -> T {
 #[inline]
 pub fn max<T: Atom + Ord>(pointer: PtrMut<T>, value: T) -> T {
     update(pointer, |old| old.max(value))
+}
+
+/// `atomicAnd`.
+#[inline]
+pub fn and<T: Atom + BitAnd<Output = T>>(pointer: PtrMut<T>, value: T) -> T {
+    update(pointer, |old| old & value)
+}
+
+/// `atomicOr`.
+#[inline]
+pub fn or<T: Atom + BitOr<Output = T>>(pointer: PtrMut<T>, value: T) -> T {
+    update(pointer, |old| old | value)
+}
+
+/// `atomicXor`.
+#[inline]
+pub fn xor<T: Atom + BitXor<Output = T>>(pointer: PtrMut<T>, value: T) -> T {
+    update(pointer, |old| old ^ value)
+}
+
+/// `atomicInc`.
+#[inline]
+pub fn increment(pointer: PtrMut<u32>, limit: u32) -> u32 {
+    update(pointer, |old| if old < limit { old + 1 } else { 0 })
+}
+
+/// `atomicDec`.
+#[inline]
+pub fn decrement(pointer: PtrMut<u32>, limit: u32) -> u32 {
+    update(pointer, |old| old.wrapping_sub(1).min(limit))
 }
 
 /// `__threadfence`.

@@ -7,7 +7,7 @@ use std::task::Poll;
 
 use super::memory::SharedWindow;
 use super::warp::Reduction;
-use crate::Dim3;
+use crate::{Dim3, Plain};
 
 #[derive(Clone, Copy)]
 pub struct Facts {

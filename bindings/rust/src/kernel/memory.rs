@@ -1,6 +1,7 @@
 //! Shared and local memory. Both start as zeros.
 
 use std::alloc::Layout;
+use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut, Range};
 use std::panic::Location;
 
@@ -94,6 +95,12 @@ impl<T: Plain> SharedMemory<T> {
         )
     }
 
+    /// A pointer to the first element.
+    #[inline]
+    pub fn pointer(self) -> PtrMut<T> {
+        self.0
+    }
+
     /// `extern __shared__`: as many elements as the launch has made room for.
     pub fn dynamic() -> Self {
         Self::window(0)
@@ -121,22 +128,39 @@ impl<T> DerefMut for SharedMemory<T> {
     }
 }
 
-/// A thread's own bytes, for arrays and for what has its address taken.
+/// A thread's own variable, for one that has its address taken.
+pub struct Local<T>(UnsafeCell<T>);
+
+impl<T: Plain> Local<T> {
+    /// With its first value.
+    #[inline]
+    pub fn new(value: T) -> Self {
+        Self(value.into())
+    }
+
+    /// The variable must not move or be dropped while the pointer is in use.
+    #[inline]
+    pub fn pointer(&self) -> PtrMut<T> {
+        let address = self.0.get().expose_provenance() as u64;
+        // SAFETY: a kernel does not keep a pointer beyond the life of its memory.
+        unsafe { PtrMut::within(address, address..address + size_of::<T>() as u64) }
+    }
+}
+
+/// All of a thread's own memory as bytes. This is how PTX sees it.
 #[repr(C, align(256))]
-pub struct LocalMemory<const SIZE: usize>(std::cell::UnsafeCell<[u8; SIZE]>);
+pub struct LocalMemory<const SIZE: usize>(Local<[u8; SIZE]>);
 
 impl<const SIZE: usize> Default for LocalMemory<SIZE> {
     fn default() -> Self {
-        Self([0; SIZE].into())
+        Self(Local::new([0; SIZE]))
     }
 }
 
 impl<const SIZE: usize> LocalMemory<SIZE> {
-    /// The memory must not move or be dropped while the pointer is in use.
+    /// As for [`Local::pointer`].
     #[inline]
     pub fn pointer(&self) -> PtrMut<u8> {
-        let address = self.0.get().expose_provenance() as u64;
-        // SAFETY: a kernel does not keep a pointer beyond the life of its memory.
-        unsafe { PtrMut::within(address, address..address + SIZE as u64) }
+        self.0.pointer().cast()
     }
 }

@@ -2,7 +2,9 @@
 
 pub mod atomic;
 pub mod block;
+pub mod bounds;
 pub mod context;
+pub mod fields;
 pub mod memory;
 pub mod pointer;
 pub mod ptx;

@@ -1,37 +1,31 @@
 //! Pointers that know their bounds. An access beyond them ends the launch with an error.
 
-use std::cell::UnsafeCell;
-use std::ops::{Index, IndexMut, Range};
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
+use std::ptr::with_exposed_provenance_mut;
 
-use super::context::fault;
-use crate::Plain;
+use super::bounds::{Offset, bad_access, bad_address};
+use crate::{Array, Plain};
+
+/// No memory lies below this address.
+const NULL_SIZE: usize = 256;
 
 /// A kernel's `T *`. Any integer can index it.
+#[derive(Clone, Copy)]
 pub struct PtrMut<T> {
-    /// The first element that it may reach, and how many there are.
-    base: *mut T,
-    len: usize,
-    /// The element that it points at, which may be out of bounds.
-    cursor: i64,
+    /// The bytes that it may reach.
+    start: usize,
+    size: usize,
+    /// The offsets below this can hold a `T`. It is zero if the pointer is misaligned.
+    limit: usize,
+    /// Where it points, in bytes from the start. That may be out of bounds.
+    offset: u64,
+    element: PhantomData<*mut T>,
 }
 
 /// A kernel's `const T *`.
+#[derive(Clone, Copy)]
 pub struct Ptr<T>(PtrMut<T>);
-
-impl<T> Clone for PtrMut<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Clone for Ptr<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for PtrMut<T> {}
-impl<T> Copy for Ptr<T> {}
 
 impl<T> From<PtrMut<T>> for Ptr<T> {
     fn from(pointer: PtrMut<T>) -> Self {
@@ -39,127 +33,66 @@ impl<T> From<PtrMut<T>> for Ptr<T> {
     }
 }
 
-/// An integer that can index a pointer. 64 bits wrap, as they do in an address.
-pub trait Offset: Copy {
-    #[doc(hidden)]
-    fn widen(self) -> i64;
-}
-
-macro_rules! offsets {
-    ($($name:ty),*) => {$(
-        impl Offset for $name {
-            #[inline]
-            fn widen(self) -> i64 {
-                self as i64
-            }
-        }
-    )*};
-}
-
-offsets!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
-
-/// Where a bad access goes if the fault cannot unwind.
-#[cold]
-fn nowhere<T>() -> *mut T {
-    #[repr(align(256))]
-    struct Sink(UnsafeCell<[u8; 4096]>);
-    thread_local!(static SINK: Sink = const { Sink(UnsafeCell::new([0; 4096])) });
-    assert!(size_of::<T>() <= size_of::<Sink>(), "a bad access to a large element");
-    SINK.with(|sink| sink.0.get().cast())
-}
-
-#[cold]
-#[inline(never)]
-fn out_of_bounds<T>(index: i64, len: usize) -> *mut T {
-    fault(format_args!("index {index} is out of bounds for {len} elements"));
-    nowhere()
-}
-
-#[cold]
-#[inline(never)]
-fn bad_address<T>(offset: u64, size: usize) -> *mut T {
-    let fits = offset.checked_add(size_of::<T>() as u64).is_some_and(|end| end <= size as u64);
-    let problem = if fits { "misaligned" } else { "out of bounds" };
-    fault(format_args!(
-        "an access of {} bytes at offset {} of {size} is {problem}",
-        size_of::<T>(),
-        offset as i64
-    ));
-    nowhere()
-}
-
 impl<T: Plain> PtrMut<T> {
+    /// It reaches nothing.
+    pub const NULL: Self = Self { start: 0, size: 0, limit: 0, offset: 0, element: PhantomData };
+
+    #[inline]
+    fn new(start: usize, size: usize, offset: u64) -> Self {
+        let is_aligned = start.wrapping_add(offset as usize).is_multiple_of(align_of::<T>());
+        let limit = if is_aligned { (size + 1).saturating_sub(size_of::<T>()) } else { 0 };
+        Self { start, size, limit, offset, element: PhantomData }
+    }
+
     /// # Safety
     ///
     /// The bounds must be valid memory for as long as the pointer is used.
+    #[inline]
     pub(crate) unsafe fn within(address: u64, bounds: Range<u64>) -> Self {
-        let size = size_of::<T>().max(1) as u64;
-        let is_usable =
-            (bounds.start..=bounds.end).contains(&address) && address % align_of::<T>() as u64 == 0;
-        let cursor = if is_usable { (address - bounds.start) / size } else { 0 };
-        let first = address - cursor * size;
-        let len = if is_usable { (bounds.end - first) / size } else { 0 };
-        Self {
-            base: std::ptr::with_exposed_provenance_mut(first as usize),
-            len: len as usize,
-            cursor: cursor as i64,
-        }
+        let size = (bounds.end - bounds.start) as usize;
+        Self::new(bounds.start as usize, size, address.wrapping_sub(bounds.start))
     }
 
-    /// The one element at an address of unknown origin.
+    /// A pointer of unknown origin. Only null and misaligned accesses through it are caught.
     ///
     /// # Safety
     ///
-    /// It must be valid memory for as long as the pointer is used. Null and misaligned ones are caught.
+    /// All that is reached through it must be valid memory.
     #[inline]
     pub unsafe fn raw(address: u64) -> Self {
-        let mut base = std::ptr::with_exposed_provenance_mut::<T>(address as usize);
-        if address < 256 || !base.is_aligned() {
-            fault(format_args!(
-                "address {address:#x} is {}",
-                if address < 256 { "null" } else { "misaligned" }
-            ));
-            base = nowhere();
-        }
-        Self { base, len: 1, cursor: 0 }
+        Self::new(NULL_SIZE, usize::MAX - NULL_SIZE, address.wrapping_sub(NULL_SIZE as u64))
     }
 
     /// Like all that gives a place, it checks the bounds.
     #[inline]
     pub(crate) fn element(self, index: impl Offset) -> *mut T {
-        let place = self.cursor.wrapping_add(index.widen());
-        if (place as u64) < self.len as u64 {
-            self.base.wrapping_add(place as usize)
+        let offset = self.offset(index).offset;
+        if offset < self.limit as u64 {
+            with_exposed_provenance_mut(self.start + offset as usize)
+        } else if self.start <= NULL_SIZE {
+            bad_address(offset.wrapping_add(self.start as u64))
         } else {
-            out_of_bounds(place, self.len)
+            bad_access(offset, self.size)
         }
     }
 
     /// `pointer + count`.
     #[inline]
     pub fn offset(self, count: impl Offset) -> Self {
-        Self { cursor: self.cursor.wrapping_add(count.widen()), ..self }
+        let bytes = (count.widen() as u64).wrapping_mul(size_of::<T>() as u64);
+        Self { offset: self.offset.wrapping_add(bytes), ..self }
     }
 
     /// The pointer as a number.
     #[inline]
     pub fn address(self) -> u64 {
-        (self.base.expose_provenance() as u64)
-            .wrapping_add((self.cursor as u64).wrapping_mul(size_of::<T>() as u64))
+        self.offset.wrapping_add(self.start as u64)
     }
 
-    /// The one element of any type at that address, which must be within this pointer's bounds.
+    /// A pointer with the same bounds, to any type at that address.
     #[inline]
     pub fn at<U: Plain>(self, address: u64) -> PtrMut<U> {
-        let offset = address.wrapping_sub(self.base.addr() as u64);
-        let size = self.len * size_of::<T>();
-        let base = self.base.wrapping_byte_add(offset as usize).cast::<U>();
-        let fits = size.checked_sub(size_of::<U>()).is_some_and(|last| offset <= last as u64);
-        PtrMut {
-            base: if fits && base.is_aligned() { base } else { bad_address(offset, size) },
-            len: 1,
-            cursor: 0,
-        }
+        PtrMut::new(self.start, self.size, address.wrapping_sub(self.start as u64))
     }
 
     /// The same, that many bytes on from this pointer.
@@ -168,20 +101,29 @@ impl<T: Plain> PtrMut<T> {
         self.at(self.address().wrapping_add(offset.into()))
     }
 
-    /// `*pointer`.
-    #[inline]
-    pub fn read(self) -> T {
-        self[0]
-    }
-
     /// `*pointer = value`.
     #[inline]
     pub fn write(mut self, value: T) {
         self[0] = value;
     }
+
+    /// The same pointer, for reading.
+    #[inline]
+    pub fn cast_const(self) -> Ptr<T> {
+        Ptr(self)
+    }
 }
 
 impl<T: Plain> Ptr<T> {
+    /// It reaches nothing.
+    pub const NULL: Self = Self(PtrMut::NULL);
+
+    /// A pointer to a constant.
+    #[inline]
+    pub fn to(value: &'static T) -> Self {
+        Self(PtrMut::new(std::ptr::from_ref(value).expose_provenance(), size_of::<T>(), 0))
+    }
+
     /// `pointer + count`.
     #[inline]
     pub fn offset(self, count: impl Offset) -> Self {
@@ -194,20 +136,72 @@ impl<T: Plain> Ptr<T> {
         self.0.address()
     }
 
-    /// The one element of any type at that address, which must be within this pointer's bounds.
+    /// A pointer with the same bounds, to any type at that address.
     #[inline]
     pub fn at<U: Plain>(self, address: u64) -> Ptr<U> {
         Ptr(self.0.at(address))
     }
 
-    /// `*pointer`.
-    #[inline]
-    pub fn read(self) -> T {
-        self[0]
-    }
-
     pub(crate) fn place(self) -> *mut T {
         self.0.element(0)
+    }
+}
+
+macro_rules! both {
+    ($($name:ident),*) => {$(
+        impl<T: Plain> $name<T> {
+            /// `pointer == nullptr`.
+            #[inline]
+            pub fn is_null(self) -> bool {
+                self.address() == 0
+            }
+
+            /// `(U *)pointer`.
+            #[inline]
+            pub fn cast<U: Plain>(self) -> $name<U> {
+                self.at(self.address())
+            }
+
+            /// `&pointer->field`, given as `|it| &it.field`.
+            #[inline]
+            pub fn field<U: Plain>(self, pick: impl Fn(&T) -> &U) -> $name<U> {
+                let model = T::ZERO;
+                let offset = std::ptr::from_ref(pick(&model)).addr().wrapping_sub((&raw const model).addr());
+                self.at(self.address().wrapping_add(offset as u64))
+            }
+
+            /// `*pointer`.
+            #[inline]
+            pub fn read(self) -> T {
+                self[0]
+            }
+        }
+
+        impl<T: Plain, const N: usize> $name<Array<T, N>> {
+            /// A pointer to the array's first element.
+            #[inline]
+            pub fn flatten(self) -> $name<T> {
+                self.cast()
+            }
+        }
+
+        impl<T: Plain> Deref for $name<T> {
+            type Target = T;
+
+            #[inline]
+            fn deref(&self) -> &T {
+                &self[0]
+            }
+        }
+    )*};
+}
+
+both!(Ptr, PtrMut);
+
+impl<T: Plain> DerefMut for PtrMut<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self[0]
     }
 }
 
@@ -236,4 +230,13 @@ impl<T: Plain, I: Offset> Index<I> for Ptr<T> {
     fn index(&self, index: I) -> &T {
         &self.0[index]
     }
+}
+
+/// `pointer[index].field` or `pointer->field`, without a reference to the whole element. Use it
+/// where another block may be writing one of the other fields.
+#[macro_export]
+macro_rules! field {
+    ($pointer:ident $([$index:expr])? $(. $name:ident)+) => {
+        *$pointer$(.offset($index))?.field(|it| &it$(.$name)+)
+    };
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::memory::Bytes;
-use crate::{Error, PtrMut, Result};
+use crate::{Error, Plain, PtrMut, Result};
 
 /// How a variable starts.
 #[allow(missing_docs)]
@@ -89,6 +89,14 @@ impl Variables {
     #[inline]
     pub fn address(&self, index: usize) -> u64 {
         self.places().addresses[index]
+    }
+
+    /// A pointer to the variable with that index, or to its first element.
+    #[inline]
+    pub fn get<T: Plain>(&self, index: usize) -> PtrMut<T> {
+        let address = self.address(index);
+        // SAFETY: the memory lasts for ever.
+        unsafe { PtrMut::within(address, address..address + self.list[index].size as u64) }
     }
 
     /// A pointer that reaches all of them.

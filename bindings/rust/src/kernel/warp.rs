@@ -36,29 +36,29 @@ impl Reduction {
     }
 }
 
-/// A value of 32 bits, which lanes can exchange.
+/// A number of 32 or 64 bits, which lanes can exchange.
 pub trait Word: Copy {
     #[doc(hidden)]
-    fn to_word(self) -> u32;
+    fn to_word(self) -> u64;
     #[doc(hidden)]
-    fn from_word(word: u32) -> Self;
+    fn from_word(word: u64) -> Self;
 }
 
 macro_rules! words {
-    ($($name:ty),*) => {$(
+    ($($name:ty, $bits:ty;)*) => {$(
         impl Word for $name {
-            fn to_word(self) -> u32 {
-                u32::from_ne_bytes(self.to_ne_bytes())
+            fn to_word(self) -> u64 {
+                <$bits>::from_ne_bytes(self.to_ne_bytes()).into()
             }
 
-            fn from_word(word: u32) -> Self {
-                Self::from_ne_bytes(word.to_ne_bytes())
+            fn from_word(word: u64) -> Self {
+                Self::from_ne_bytes((word as $bits).to_ne_bytes())
             }
         }
     )*};
 }
 
-words!(u32, i32, f32);
+words! { u32, u32; i32, u32; f32, u32; u64, u64; i64, u64; f64, u64; }
 
 fn exchange(exchange: Exchange, mask: u32, value: u64, lane: u32) -> Wait {
     Wait::new(Request::Warp { exchange, mask, value, lane })
@@ -83,7 +83,9 @@ pub async fn sync(mask: u32) {
 
 /// `__shfl_sync`: the value that the lane has.
 pub async fn shuffle<T: Word>(mask: u32, value: T, lane: u32) -> T {
-    T::from_word(exchange(Exchange::Shuffle, mask, value.to_word().into(), lane % 32).await)
+    let half = |shift: u32| exchange(Exchange::Shuffle, mask, value.to_word() >> shift, lane % 32);
+    let high = if size_of::<T>() == 8 { half(32).await } else { 0 };
+    T::from_word(u64::from(high) << 32 | u64::from(half(0).await))
 }
 
 /// `__shfl_xor_sync`.
@@ -104,6 +106,16 @@ pub async fn shuffle_up<T: Word>(mask: u32, value: T, distance: u32) -> T {
 /// `__ballot_sync`.
 pub async fn ballot(mask: u32, vote: bool) -> u32 {
     exchange(Exchange::Ballot, mask, vote.into(), 0).await
+}
+
+/// `__any_sync`.
+pub async fn any(mask: u32, vote: bool) -> bool {
+    ballot(mask, vote).await != 0
+}
+
+/// `__all_sync`.
+pub async fn all(mask: u32, vote: bool) -> bool {
+    !any(mask, !vote).await
 }
 
 /// `__match_any_sync`.

@@ -1,0 +1,1 @@
+cw_library(cw_rust_original USES cw_rust cw_source_import)
