@@ -1,4 +1,6 @@
 /* Constants, and the variables that lie outside functions. */
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "source/import/importer.h"
@@ -101,6 +103,20 @@ static LLVMValueRef find_debug_node(const cw_importer *file, LLVMValueRef global
     return pair ? llvm->GetOperand(llvm->MetadataAsValue(file->context, pair), 0) : NULL;
 }
 
+/* For a copy that clang has made of a constant: _ZZ1fvE5table.const, or __const.f.table. */
+static const char *guess_name(cw_arena *arena, const char *symbol)
+{
+    size_t length = strcspn(symbol, ".");
+    for (const char *at = symbol; *symbol == '_' && at < symbol + length; at++) {
+        char *name = NULL;
+        unsigned long count = isdigit((unsigned char)*at) ? strtoul(at, &name, 10) : 0;
+        if (count && name + count == symbol + length) {
+            return cw_arena_copy(arena, name, count);
+        }
+    }
+    return symbol[length] ? strrchr(symbol, '.') + 1 : symbol;
+}
+
 static const cw_source_variable *read_variable(cw_importer *file, LLVMValueRef global)
 {
     const cw_libllvm *llvm = &file->llvm;
@@ -114,12 +130,12 @@ static const cw_source_variable *read_variable(cw_importer *file, LLVMValueRef g
              : cw_guess_type(file, own);
     cw_pair_types(file, own, type);
     cw_source_variable *variable = CW_NEW(file->arena, cw_source_variable);
-    *variable =
-        (cw_source_variable){symbol, *name ? name : symbol, cw_stored_type(file->result, type),
-                             space == LLVM_SHARED     ? CW_SPACE_SHARED
-                             : space == LLVM_CONSTANT ? CW_SPACE_CONSTANT
-                                                      : CW_SPACE_GLOBAL,
-                             read_contents(file, global, llvm->ABISizeOfType(file->layout, own))};
+    *variable = (cw_source_variable){
+        symbol, *name ? name : guess_name(file->arena, symbol), cw_stored_type(file->result, type),
+        space == LLVM_SHARED     ? CW_SPACE_SHARED
+        : space == LLVM_CONSTANT ? CW_SPACE_CONSTANT
+                                 : CW_SPACE_GLOBAL,
+        read_contents(file, global, llvm->ABISizeOfType(file->layout, own))};
     cw_remember(&file->known, global, variable);
     return variable;
 }

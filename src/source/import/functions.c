@@ -44,6 +44,9 @@ static void read_signature(cw_importer *self, LLVMValueRef own, cw_source_functi
     function->name = cw_debug_text(self, node, CW_FIELD_NAME);
     function->owner = cw_read_owner(self, node);
     function->location = cw_llvm_location(self, own);
+    size_t length = strcspn(function->name, "<");
+    function->is_constructor = function->owner && strcspn(function->owner, "<") == length &&
+                               strncmp(function->owner, function->name, length) == 0;
     function->is_library = cw_is_in_library(self, node);
     function->result = cw_read_debug_type(self, llvm->GetOperand(types, 0));
     cw_pair_types(self, llvm->GetReturnType(llvm->GlobalGetValueType(own)), function->result);

@@ -83,6 +83,7 @@ struct cw_source_function {
     const char *owner; /* the class of a method, or NULL */
     cw_location location;
     bool is_library;
+    bool is_constructor;
     const cw_source_type *result;
     CW_ARRAY(const cw_source_type *) parameters;
     /* NULL for a routine of the target's. It starts by storing each argument in a frame. */

@@ -22,13 +22,12 @@ static const char items[] =
     "Uint4 "
     "Variable Variables ";
 
-static bool is_taken(const cw_map *names, const char *name, const char *reserved)
+static bool is_reserved(cw_arena *arena, const char *name, const char *reserved)
 {
     size_t stem = strncmp(name, "go", 2) == 0 ? 2 : *reserved && *name == 'v';
     bool is_numbered = stem && name[stem] && !name[stem + strspn(name + stem, "0123456789")];
-    const char *word = cw_arena_format(names->arena, " %s ", name);
-    return is_numbered || strstr(keywords, word) || strstr(reserved, word) ||
-           cw_map_get(names, name, strlen(name));
+    const char *word = cw_arena_format(arena, " %s ", name);
+    return is_numbered || strstr(keywords, word) || strstr(reserved, word);
 }
 
 static bool is_alphanumeric(char letter)
@@ -60,12 +59,11 @@ static const char *claim(cw_map *names, const char *wish, const char *reserved, 
 {
     const char *stem = restyle(names->arena, wish, is_type);
     char *name = cw_arena_format(names->arena, "%s", stem);
-    for (uint32_t number = 1; is_taken(names, name, reserved); number++) {
-        name = cw_arena_format(names->arena,
-                               number == 1 ? "%s_"
-                               : is_type   ? "%s%u"
-                                           : "%s_%u",
-                               stem, number);
+    if (is_reserved(names->arena, name, reserved)) {
+        name = cw_arena_format(names->arena, "%s_", stem);
+    }
+    for (uint32_t number = 2; cw_map_get(names, name, strlen(name)); number++) {
+        name = cw_arena_format(names->arena, is_type ? "%sNo%u" : "%s_%u", stem, number);
     }
     *cw_map_slot(names, name, strlen(name)) = name;
     return name;

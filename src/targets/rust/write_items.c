@@ -33,7 +33,8 @@ void cw_rust_write_variables(cw_text *out, const char *name, const cw_stored_var
                              uint32_t count)
 {
     cw_text_format(out, "\npub static %s: Variables = Variables::new(&[\n", name);
-    for (const cw_stored_variable *stored = variables; stored < variables + count; stored++) {
+    for (uint32_t i = 0; i < count; i++) {
+        const cw_stored_variable *stored = &variables[i];
         const cw_variable *own = &stored->variable;
         cw_text_format(out,
                        "    Variable {\n        name: %s,\n        size: %ju,\n        alignment: "

@@ -88,6 +88,21 @@ static cw_status translate(const job *self, cw_text *out, cw_diagnostic *diagnos
     return CW_OK;
 }
 
+/* Only their sizes count, since they lie in the runtime's memory. */
+static void write_variables(const cw_program *program, cw_text *out)
+{
+    CW_ARRAY(cw_stored_variable) all = {0};
+    CW_EACH (variable, program->variables) {
+        while (cw_is_module_variable(variable) && all.count <= variable->place) {
+            CW_PUSH(out->arena, all, (cw_stored_variable){.variable.name = ""});
+        }
+        if (cw_is_module_variable(variable)) {
+            all.items[variable->place].variable = *variable;
+        }
+    }
+    cw_rust_write_variables(out, "VARIABLES", all.items, all.count);
+}
+
 static cw_status compile(void *context, cw_diagnostic *diagnostic)
 {
     job *self = context;
@@ -95,6 +110,7 @@ static cw_status compile(void *context, cw_diagnostic *diagnostic)
     cw_text text = {.arena = self->arena};
     cw_rust_write_heading(&text);
     CW_TRY(translate(self, &text, diagnostic));
+    write_variables(kernel->program, &text);
     cw_text_format(&text, "include!(\"%s\");\n", CW_SHIM);
     const char *library = cw_arena_format(self->arena, "%s/kernel.so", self->scratch);
     const char *const arguments[] = {"rustc",

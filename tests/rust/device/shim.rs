@@ -24,8 +24,6 @@ pub struct Request {
     message: [u8; 512],
 }
 
-pub static VARIABLES: Variables = Variables::new(&[]);
-
 #[unsafe(no_mangle)]
 #[allow(unused_unsafe)]
 unsafe extern "C" fn run(request: &mut Request) {

@@ -111,7 +111,7 @@ SAME_AS_HOST(integers)
         hash = hash * 33 + t;
     }
     unsigned char byte = hash;
-    signed char tiny = hash >> 8;
+    signed char tiny = hash >> 8 | 1;
     short half = -int(hash & 0x3fff);
     byte += 200;
     tiny--;

@@ -27,6 +27,16 @@ pub async fn count(vote: bool) -> u32 {
     barrier(0, 0, vote).await
 }
 
+/// `__syncthreads_or`.
+pub async fn any(vote: bool) -> bool {
+    count(vote).await != 0
+}
+
+/// `__syncthreads_and`.
+pub async fn all(vote: bool) -> bool {
+    !any(!vote).await
+}
+
 /// Waits at one of 16 barriers for that many threads, or with 0 for all. Gives how many voted.
 #[inline]
 pub fn barrier(number: u32, threads: u32, vote: bool) -> impl Future<Output = u32> {

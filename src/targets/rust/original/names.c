@@ -24,9 +24,7 @@ const char *cw_claim_routine_name(cw_map *names, const cw_source_function *funct
     bool is_operator = strncmp(function->name, "operator", strlen("operator")) == 0;
     const char *name = is_operator ? name_operator(function) : function->name;
     const char *owner = function->owner;
-    if (owner && strcspn(owner, "<") == strlen(name) && strncmp(owner, name, strlen(name)) == 0) {
-        name = "new";
-    }
+    name = function->is_constructor ? "new" : name;
     if (!owner && is_operator && function->parameters.count) {
         const cw_source_type *first = function->parameters.items[0];
         owner = (first->element ? first->element : first)->name;
@@ -79,7 +77,7 @@ static span_list find_spans(const cw_writer *self)
 static const char *wish_of(const cw_writer *self, const cw_value *value)
 {
     const cw_source_note *note = cw_noted(self->routine, value);
-    return note->variable ? note->variable->name : note->name ? note->name : "temporary";
+    return note->variable ? note->variable->name : note->name ? note->name : "temp";
 }
 
 static void take(cw_map *names, const char *name)

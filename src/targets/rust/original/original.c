@@ -28,6 +28,7 @@ static cw_routine *open_routine(cw_rust_originals *self, cw_source_function *sou
 static void finish_routine(cw_routine *routine)
 {
     cw_source_function *source = routine->source;
+    cw_replace_references(routine);
     cw_tidy_routine(routine);
     cw_fold_conditions(routine);
     cw_settle_types(routine);

@@ -37,6 +37,7 @@ typedef struct {
     cw_routine_parameter *parameters;
     bool has_effect; /* beyond its cells */
     bool waits;
+    bool returns_object; /* a constructor that has lost its `this` */
 
     /* For the writer. */
     const char *name;
@@ -125,6 +126,11 @@ const cw_value *cw_bearer_of(cw_routine *self, const cw_value *pointer);
 void cw_find_written_pointers(cw_routine *self);
 /* Its callers must have had their turn. */
 void cw_find_contended_pointers(cw_routine *self);
+
+/* references.c */
+
+/* Its callees must have had their turn. It also finds whether it has an effect, and waits. */
+void cw_replace_references(cw_routine *self);
 
 /* tidy.c */
 

@@ -1,8 +1,6 @@
 /* Undoes the habits of clang's unoptimised code. */
 #include "targets/rust/original/routine.h"
 
-enum { MAX_COPIED_SIZE = 128 };
-
 static cw_value *copy_before(cw_routine *self, const cw_value *value, cw_instruction *before)
 {
     cw_builder builder = {before->block, before, value->location};
@@ -11,60 +9,6 @@ static cw_value *copy_before(cw_routine *self, const cw_value *value, cw_instruc
     *cw_noted(self, copy) = *cw_noted(self, value);
     cw_fact_of(self, copy)->marks = cw_fact_of(self, value)->marks;
     return copy;
-}
-
-/* References that are only read */
-
-static void pass_copies(cw_routine *self)
-{
-    CW_EACH_VALUE (call, self) {
-        const cw_routine *callee = cw_routine_called_by(self, call);
-        for (uint32_t i = 0; callee && i < call->sources.count; i++) {
-            cw_builder builder = cw_builder_before(call);
-            cw_value **argument = &call->sources.items[i];
-            if (callee->parameters[i].is_copied) {
-                *argument =
-                    cw_build_typed(self->source, &builder, CW_OP_LOAD,
-                                   cw_source_type_of(self, *argument)->element, 1, argument);
-            }
-        }
-    }
-}
-
-static bool is_only_read_through(cw_routine *self, const cw_value *frame)
-{
-    CW_EACH_VALUE (load, self) {
-        const cw_fact *fact = cw_fact_of(self, load);
-        if (load->op == CW_OP_LOAD && cw_source(load, 0) == frame &&
-            (fact->escapes || fact->stores)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static void take_copy(cw_routine *self, cw_value *argument)
-{
-    const cw_instruction *store = cw_fact_of(self, argument)->user;
-    cw_value *frame = store && cw_cell_moved_by(self, store) ? cw_source(store, 0) : NULL;
-    cw_routine_parameter *parameter = &self->parameters[argument->attributes.immediate];
-    const cw_source_type *type = cw_source_type_of(self, argument)->element;
-    if (!frame || !cw_noted(self, frame)->is_reference || parameter->marks ||
-        type->size > MAX_COPIED_SIZE || type->kind == CW_KIND_POINTER ||
-        !is_only_read_through(self, frame)) {
-        return;
-    }
-    parameter->is_copied = true;
-    self->source->parameters.items[argument->attributes.immediate] = type;
-    cw_noted(self, argument)->type = type;
-    cw_noted(self, frame)->type = cw_pointer_type(self->imported, type, false);
-    cw_noted(self, frame)->is_reference = false;
-    CW_EACH_VALUE (load, self) {
-        if (load->op == CW_OP_LOAD && cw_source(load, 0) == frame) {
-            cw_replace(load, frame);
-        }
-    }
-    cw_apply_replacements(self->code);
 }
 
 /* Addresses */
@@ -156,7 +100,7 @@ static void raise_frames(cw_routine *self)
             bool is_lost = home->id >= blocks->count || blocks->items[home->id] != home;
             if ((*source)->op == CW_OP_FRAME && home != blocks->items[0] &&
                 (is_lost || cw_fact_of(self, *source)->escapes)) {
-                move_before(*source, blocks->items[0]->last);
+                move_before(*source, blocks->items[0]->first);
             }
         }
     }
@@ -177,19 +121,45 @@ static void forward_temporary(cw_routine *self, cw_value *load)
     }
 }
 
+/* Arithmetic */
+
+/* `n--` adds -1. */
+static void subtract_plainly(cw_routine *self, cw_value *sum)
+{
+    const cw_value *term =
+        sum->op == CW_OP_ADD && !cw_noted(self, sum)->role ? cw_source(sum, 1) : NULL;
+    if (term && cw_is_constant(term) &&
+        cw_sign_extend(term->attributes.immediate, cw_type_bits(term->type)) == -1) {
+        sum->op = CW_OP_SUB;
+        sum->sources.items[1] = copy_before(self, term, sum);
+        cw_source(sum, 1)->attributes.immediate = 1;
+    }
+}
+
+/* The value of `++n` or `n = m` needs no name but `n`. */
+static void read_back(cw_routine *self, cw_instruction *store)
+{
+    const cw_value *cell = store->op == CW_OP_STORE ? cw_cell_moved_by(self, store) : NULL;
+    const cw_value *value = cell ? cw_source(store, 1) : NULL;
+    const cw_source_type *type = cell ? cw_source_type_of(self, cell)->element : NULL;
+    if (!cell || !cw_noted(self, cell)->name || type->kind == CW_KIND_POINTER ||
+        !value->sources.count || cw_fact_of(self, value)->uses < 2 ||
+        (value->type == CW_I1) != (type->kind == CW_KIND_BOOL)) {
+        return;
+    }
+    for (cw_instruction *user = store->next; user; user = user->next) {
+        CW_EACH (source, user->sources) {
+            if (*source == value) {
+                cw_builder builder = cw_builder_before(store->next);
+                *source = cw_build_typed(self->source, &builder, CW_OP_LOAD, type, 1,
+                                         store->sources.items);
+            }
+        }
+    }
+}
+
 void cw_tidy_routine(cw_routine *self)
 {
-    pass_copies(self);
-    cw_survey_routine(self);
-    CW_EACH_VALUE (value, self) {
-        self->has_effect |= cw_acts(self, value);
-        self->waits |= cw_waits(self, value);
-    }
-    /* Nothing can change what such a function has a reference to. */
-    cw_value_list arguments = cw_find_instructions(self->arena, self->code, CW_OP_ARGUMENT);
-    for (uint32_t i = 0; i < arguments.count && !self->has_effect; i++) {
-        take_copy(self, arguments.items[i]);
-    }
     cw_survey_routine(self);
     CW_EACH_VALUE (load, self) {
         if (load->op == CW_OP_LOAD) {
@@ -197,6 +167,10 @@ void cw_tidy_routine(cw_routine *self)
         }
     }
     cw_apply_replacements(self->code);
+    CW_EACH_VALUE (value, self) {
+        subtract_plainly(self, value);
+        read_back(self, value);
+    }
     gather_variables(self);
     sink_addresses(self);
     cw_survey_routine(self);

@@ -26,6 +26,7 @@ bool cw_has_either_sign(const cw_routine *self, const cw_value *value)
     case CW_OP_EXTEND_S:
     case CW_OP_EXTEND_U:
     case CW_OP_TRUNCATE: return is_integer(self, value);
+    case CW_OP_SHL: return cw_is_constant(cw_source(value, 0));
     case CW_OP_SELECT:
         return cw_has_either_sign(self, cw_source(value, 1)) &&
                cw_has_either_sign(self, cw_source(value, 2));
@@ -121,6 +122,8 @@ static void mark_integers(cw_routine *self)
             bool is_signed = cw_source_type_of(self, cell)->element->kind == CW_KIND_SIGNED;
             cw_fact_of(self, cw_source(value, 1))->marks |= is_signed ? CW_MARK_SIGNED : 0;
             CW_PUSH(self->arena, flows, (cw_flow){cw_source(value, 1), cell});
+        } else if (value->op == CW_OP_RETURN && self->source->result->kind == CW_KIND_SIGNED) {
+            cw_fact_of(self, cw_source(value, 0))->marks |= CW_MARK_SIGNED;
         } else if (is_sum_or_product(self, value)) {
             CW_PUSH(self->arena, flows, (cw_flow){cw_source(value, 0), value});
             CW_PUSH(self->arena, flows, (cw_flow){cw_source(value, 1), value});

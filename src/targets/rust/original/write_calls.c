@@ -5,17 +5,19 @@
 
 #define TEXT(...) CW_WRITE(self, __VA_ARGS__)
 
+static const char test_ending[] = " as #B)";
+
 /*
  * In a pattern, #0 is the first argument, @0 is the same where it must show its type, and $0 is
- * that before a dot or beside an operator. ~0 is the argument as a u32, ?0 is whether it is not
- * zero, and !0 whether it is. #T is the result's type, #A tells of a failed assertion, and #W
- * checks that the last argument is the width of a whole warp.
+ * that before a dot or beside an operator. ~0 is the argument as a u32, and ?0 is whether it is not
+ * zero. #T is the result's type, and so is #B where it is cast from a bool. #A tells of a failed
+ * assertion, and #W checks that the last argument is the width of a whole warp.
  */
 static const char *write_placeholder(cw_writer *self, const cw_value *call, const char *at)
 {
     cw_routine *routine = self->routine;
     const cw_source_function *callee = cw_noted(routine, call)->callee;
-    if (at[1] == 'T') {
+    if (at[1] == 'T' || at[1] == 'B') {
         return cw_write_type(self, callee->result);
     }
     if (at[1] == 'A') {
@@ -30,8 +32,8 @@ static const char *write_placeholder(cw_writer *self, const cw_value *call, cons
         return "";
     }
     uint32_t index = (uint32_t)(at[1] - '0');
-    if (*at == '?' || *at == '!') {
-        return cw_write_truth(self, cw_source(call, index), *at == '!').text;
+    if (*at == '?') {
+        return cw_write_truth(self, cw_source(call, index), false).text;
     }
     const cw_source_type *type =
         *at == '~' ? cw_scalar_type(routine->imported, CW_KIND_UNSIGNED, sizeof(uint32_t))
@@ -41,34 +43,43 @@ static const char *write_placeholder(cw_writer *self, const cw_value *call, cons
 }
 
 /* Brackets round a whole pattern only say that it may need them. */
-static cw_phrase apply(cw_writer *self, const cw_value *call, const char *pattern)
+static cw_phrase apply(cw_writer *self, const cw_value *call, const char *pattern, bool as_test)
 {
     bool is_loose = *pattern == '(';
-    const char *end = pattern + strlen(pattern) - is_loose;
-    if (cw_source_type_of(self->routine, call)->kind == CW_KIND_BOOL && is_loose) {
-        end -= strlen(" as #T");
-    }
+    const char *end = pattern + strlen(pattern) - (as_test ? strlen(test_ending) : is_loose);
     cw_text text = {.arena = self->arena};
     for (const char *at = pattern + is_loose; at < end; at++) {
-        if (strchr("#@$~?!", *at) && at[1] != '=') {
+        if (strchr("#@$~?", *at)) {
             cw_text_format(&text, "%s", write_placeholder(self, call, at++));
         } else {
             cw_text_append(&text, at, 1);
         }
     }
-    bool is_cast = strstr(pattern, " as #T") != NULL;
-    return (cw_phrase){text.data, !is_loose ? CW_BINDS_PRIMARY
-                                  : is_cast ? CW_BINDS_CAST
-                                            : CW_BINDS_SUM};
+    return (cw_phrase){text.data, .binding = !is_loose || as_test       ? CW_BINDS_PRIMARY
+                                             : strstr(pattern, " as #") ? CW_BINDS_CAST
+                                                                        : CW_BINDS_SUM};
+}
+
+static const char *pattern_of(const cw_writer *self, const cw_value *call)
+{
+    const cw_source_function *callee = cw_noted(self->routine, call)->callee;
+    return callee->own ? NULL : cw_find_library_rule(callee)->pattern;
+}
+
+cw_phrase cw_write_test_call(cw_writer *self, const cw_value *call)
+{
+    const char *pattern = pattern_of(self, call);
+    return pattern && strstr(pattern, test_ending) ? apply(self, call, pattern, true)
+                                                   : (cw_phrase){0};
 }
 
 cw_phrase cw_write_call(cw_writer *self, const cw_value *call)
 {
     const cw_source_function *callee = cw_noted(self->routine, call)->callee;
     const cw_routine *routine = callee->own;
-    const char *pattern = routine ? NULL : cw_find_library_rule(callee)->pattern;
+    const char *pattern = pattern_of(self, call);
     if (pattern) {
-        return apply(self, call, pattern);
+        return apply(self, call, pattern, call->type == CW_I1);
     }
     cw_rust_words arguments = {0};
     cw_text list = {.arena = self->arena};

@@ -178,7 +178,7 @@ static cw_phrase write_within(cw_writer *self, const cw_value *address, bool is_
         (pointee_of(self, address)->kind != CW_KIND_STRUCTURE || is_shared(self, variable));
     const char *pointer = write_whole(self, address);
     return is_indexed ? cw_primary(TEXT("%s[0]", pointer))
-                      : (cw_phrase){TEXT("*%s", pointer), CW_BINDS_UNARY};
+                      : (cw_phrase){TEXT("*%s", pointer), .binding = CW_BINDS_UNARY};
 }
 
 /* A reference to the whole would overlap what another block is writing. */
@@ -193,7 +193,8 @@ static cw_phrase write_apart(cw_writer *self, const cw_value *address)
     const cw_value *pointer = is_indexed ? cw_source(whole, 0) : whole;
     const char *name = is_indexed ? write_step_base(self, whole) : write_base(self, pointer);
     if (!*path || strpbrk(name, "(.:")) {
-        return (cw_phrase){TEXT("*%s", cw_write_pointer(self, address).text), CW_BINDS_UNARY};
+        return (cw_phrase){TEXT("*%s", cw_write_pointer(self, address).text),
+                           .binding = CW_BINDS_UNARY};
     }
     return cw_primary(is_indexed ? TEXT("field!(%s[%s]%s)", name, write_index(self, whole), path)
                                  : TEXT("field!(%s%s)", name, path));
@@ -222,8 +223,9 @@ cw_phrase cw_write_load(cw_writer *self, const cw_value *load)
     self->is_in_unsafe = self->routine->is_unsafe = true;
     const char *place = cw_enclose(self, cw_write_place(self, address, false), CW_BINDS_PRIMARY);
     self->is_in_unsafe = was_in_unsafe;
-    return was_in_unsafe ? cw_primary(TEXT("%s.pointer()", place))
-                         : (cw_phrase){TEXT("unsafe { %s.pointer() }", place), CW_BINDS_LOOSELY};
+    return was_in_unsafe
+               ? cw_primary(TEXT("%s.pointer()", place))
+               : (cw_phrase){TEXT("unsafe { %s.pointer() }", place), .binding = CW_BINDS_LOOSELY};
 }
 
 /* Variables */

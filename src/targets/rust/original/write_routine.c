@@ -97,8 +97,7 @@ static const char *write_store(cw_writer *self, const cw_instruction *store)
                            ? cw_operator_of(self, value)
                            : NULL;
     if (sign && strcmp(cw_use_value(self, cw_source(value, 0), type, false).text, place) == 0) {
-        return TEXT("%s %s= %s;", place, sign,
-                    cw_use_value(self, cw_source(value, 1), type, false).text);
+        return TEXT("%s %s= %s;", place, sign, cw_write_second(self, value).text);
     }
     return TEXT("%s = %s;", place, write_stored(self, store));
 }

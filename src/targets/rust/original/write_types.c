@@ -134,7 +134,7 @@ cw_phrase cw_write_number(cw_writer *self, const cw_source_type *type, uint64_t 
                    ? TEXT("%s::%s", name, bits == all / 2 ? "MAX" : "MIN")
                    : TEXT("%jd%s", (intmax_t)cw_sign_extend(bits, width), suffix);
     }
-    return (cw_phrase){text, *text == '-' ? CW_BINDS_UNARY : CW_BINDS_PRIMARY};
+    return (cw_phrase){text, .binding = *text == '-' ? CW_BINDS_UNARY : CW_BINDS_PRIMARY};
 }
 
 const char *cw_write_literal(cw_writer *self, const cw_source_type *type, const char *const *fields)

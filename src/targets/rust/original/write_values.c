@@ -119,7 +119,7 @@ static cw_phrase cast(cw_writer *self, cw_phrase phrase, const cw_source_type *t
 {
     return (cw_phrase){
         TEXT("%s as %s", cw_enclose(self, phrase, CW_BINDS_CAST), cw_write_type(self, type)),
-        CW_BINDS_CAST};
+        .binding = CW_BINDS_CAST};
 }
 
 /* After a type, `<` would open its arguments. */
@@ -135,19 +135,16 @@ static bool ends_in_cast(const char *text)
 static cw_phrase join(const cw_writer *self, cw_phrase left, const char *sign, cw_phrase right,
                       cw_binding binding)
 {
+    bool repeats =
+        left.sign && !sign[1] && strcmp(left.sign, sign) == 0 && binding == CW_BINDS_BITS;
     bool chains = binding != CW_BINDS_BITS && binding != CW_BINDS_COMPARISON;
     cw_binding limit = binding == CW_BINDS_BITS ? CW_BINDS_CAST : binding - 1;
-    bool repeats = binding == CW_BINDS_BITS && left.binding == binding && !sign[1] &&
-                   strrchr(left.text, *sign) &&
-                   !strpbrk(left.text, *sign == '|'   ? "&^<>"
-                                       : *sign == '&' ? "|^<>"
-                                                      : "&|<>");
     const char *first = cw_enclose(self, left, chains || repeats ? binding : limit);
     first = *sign == '<' && sign[1] != '=' && ends_in_cast(first) ? TEXT("(%s)", first) : first;
     bool is_logic = binding >= CW_BINDS_AND;
     return (cw_phrase){
-        TEXT("%s %s %s", first, sign, cw_enclose(self, right, is_logic ? binding : limit)),
-        binding};
+        TEXT("%s %s %s", first, sign, cw_enclose(self, right, is_logic ? binding : limit)), binding,
+        sign};
 }
 
 /* Comparisons */
@@ -169,7 +166,8 @@ static cw_phrase write_compared(cw_writer *self, const cw_value *comparison, uin
 
 static cw_phrase negate(const cw_writer *self, cw_phrase phrase)
 {
-    return (cw_phrase){TEXT("!%s", cw_enclose(self, phrase, CW_BINDS_UNARY)), CW_BINDS_UNARY};
+    return (cw_phrase){TEXT("!%s", cw_enclose(self, phrase, CW_BINDS_UNARY)),
+                       .binding = CW_BINDS_UNARY};
 }
 
 static cw_phrase write_comparison(cw_writer *self, const cw_value *value, bool is_negated)
@@ -213,8 +211,11 @@ cw_phrase cw_write_truth(cw_writer *self, const cw_value *value, bool is_negated
     if (is_here && only_converts) {
         return cw_write_truth(self, cw_source(value, 0), is_negated);
     }
-    cw_phrase own = cw_use_value(self, value, type, true);
-    if (type->kind != CW_KIND_BOOL) {
+    cw_phrase own =
+        is_here && value->op == CW_OP_CALL ? cw_write_test_call(self, value) : (cw_phrase){0};
+    bool is_number = !own.text && type->kind != CW_KIND_BOOL;
+    own = own.text ? own : cw_use_value(self, value, type, true);
+    if (is_number) {
         return join(self, own, is_negated ? "==" : "!=", cw_primary("0"), CW_BINDS_COMPARISON);
     }
     return is_negated ? negate(self, own) : own;
@@ -222,10 +223,21 @@ cw_phrase cw_write_truth(cw_writer *self, const cw_value *value, bool is_negated
 
 /* All the rest */
 
-static cw_phrase write_operator(cw_writer *self, const cw_value *value, bool shows_type)
+cw_phrase cw_write_second(cw_writer *self, const cw_value *value)
+{
+    const cw_value *second = cw_source(value, 1);
+    uint64_t bits = second->attributes.immediate;
+    bool is_mask = operators[value->op].binding == CW_BINDS_BITS && !is_shift(value) &&
+                   cw_is_constant(second) &&
+                   cw_sign_extend(bits, cw_type_bits(second->type)) > CW_WARP_SIZE;
+    return is_mask ? cw_primary(TEXT("0x%jx", (uintmax_t)bits))
+                   : cw_use_value(self, second, type_of(self, value), false);
+}
+
+static cw_phrase write_operator(cw_writer *self, const cw_value *value, const cw_source_type *type,
+                                bool shows_type)
 {
     const operator_rule *rule = &operators[value->op];
-    const cw_source_type *type = type_of(self, value);
     const cw_value *first = cw_source(value, 0);
     const cw_value *second = cw_source(value, 1);
     if (cw_noted(self->routine, value)->is_lazy) {
@@ -243,14 +255,14 @@ static cw_phrase write_operator(cw_writer *self, const cw_value *value, bool sho
         cw_phrase own = cw_use_value(self, second, type, true);
         return cw_noted(self->routine, value)->cannot_wrap
                    ? (cw_phrase){TEXT("-%s", cw_enclose(self, own, CW_BINDS_PRIMARY)),
-                                 CW_BINDS_UNARY}
+                                 .binding = CW_BINDS_UNARY}
                    : cw_primary(TEXT("%s.wrapping_neg()", cw_enclose(self, own, CW_BINDS_PRIMARY)));
     }
     const char *sign = cw_operator_of(self, value);
     cw_phrase left =
         cw_use_value(self, first, type, !sign || (shows_type && cw_is_untyped(self, second)));
     if (sign) {
-        return join(self, left, sign, cw_use_value(self, second, type, false), rule->binding);
+        return join(self, left, sign, cw_write_second(self, value), rule->binding);
     }
     if (is_shift(value)) {
         bool is_extended = is_inline(self, second) && second->op == CW_OP_EXTEND_U;
@@ -274,7 +286,7 @@ static cw_phrase write_choice(cw_writer *self, const cw_value *value, const cw_s
     bool is_chain = other->op == CW_OP_SELECT && strncmp(second, "if ", 3) == 0;
     return (cw_phrase){
         TEXT(is_chain ? "if %s { %s } else %s" : "if %s { %s } else { %s }", test, first, second),
-        CW_BINDS_LOOSELY};
+        .binding = CW_BINDS_LOOSELY};
 }
 
 static cw_phrase write_constant(cw_writer *self, const cw_value *value, const cw_source_type *type,
@@ -341,12 +353,13 @@ cw_phrase cw_define_value(cw_writer *self, const cw_value *value, const cw_sourc
     case CW_OP_BITCAST: return write_bitcast(self, value);
     case CW_OP_FNEG: {
         cw_phrase own = cw_use_value(self, cw_source(value, 0), type, shows_type);
-        return (cw_phrase){TEXT("-%s", cw_enclose(self, own, CW_BINDS_PRIMARY)), CW_BINDS_UNARY};
+        return (cw_phrase){TEXT("-%s", cw_enclose(self, own, CW_BINDS_PRIMARY)),
+                           .binding = CW_BINDS_UNARY};
     }
     default: break;
     }
     return operators[value->op].swapped ? write_comparison(self, value, false)
-           : operators[value->op].sign  ? write_operator(self, value, shows_type)
+           : operators[value->op].sign  ? write_operator(self, value, type, shows_type)
                                         : write_conversion(self, value, type);
 }
 

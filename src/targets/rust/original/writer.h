@@ -62,11 +62,12 @@ typedef enum {
 typedef struct {
     const char *text;
     cw_binding binding;
+    const char *sign; /* of its outermost operator, if that has two operands */
 } cw_phrase;
 
 static inline cw_phrase cw_primary(const char *text)
 {
-    return (cw_phrase){text, CW_BINDS_PRIMARY};
+    return (cw_phrase){text, .binding = CW_BINDS_PRIMARY};
 }
 
 static inline const char *cw_enclose(const cw_writer *self, cw_phrase phrase, cw_binding limit)
@@ -104,10 +105,14 @@ cw_phrase cw_use_value(cw_writer *self, const cw_value *value, const cw_source_t
 cw_phrase cw_write_truth(cw_writer *self, const cw_value *value, bool is_negated);
 /* What stands between its two sources in that type, or NULL if it is a call. */
 const char *cw_operator_of(cw_writer *self, const cw_value *value);
+/* What follows that. */
+cw_phrase cw_write_second(cw_writer *self, const cw_value *value);
 
 /* write_calls.c */
 
 cw_phrase cw_write_call(cw_writer *self, const cw_value *call);
+/* As a bool. It has no text unless the call is of a library's function that gives one as an int. */
+cw_phrase cw_write_test_call(cw_writer *self, const cw_value *call);
 
 /* write_places.c */
 
