@@ -50,7 +50,7 @@ pub use kernel::fields::{Address, Array};
 pub use kernel::memory::{Local, LocalMemory, SharedMemory};
 pub use kernel::pointer::{Ptr, PtrMut};
 pub use kernel::variables::{Variable, Variables};
-pub use kernel::{atomic, block, grid, ptx, thread, warp};
+pub use kernel::{atomic, block, grid, maths, ptx, thread, warp};
 pub use launch::{Argument, Arguments, Kernel, Parameter, Parameters, launch_kernel};
 pub use operation::{Event, Operation};
 pub use shape::{Block, Dim3, Grid};
@@ -64,5 +64,5 @@ pub mod prelude {
     pub use crate::{Address, Array, Local, Plain, field};
     pub use crate::{Block, Buffer, Device, Dim3, Grid, Stream, launch_kernel};
     pub use crate::{LocalMemory, Ptr, PtrMut, SharedMemory, Variable, Variables};
-    pub use crate::{atomic, block, device_function, grid, kernel, ptx, thread, warp};
+    pub use crate::{atomic, block, device_function, grid, kernel, maths, ptx, thread, warp};
 }

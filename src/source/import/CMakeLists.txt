@@ -8,3 +8,4 @@ target_compile_definitions(cw_source_import PRIVATE CW_LIBLLVM="${libllvm_file}"
 foreach(name curand_mtgp32_kernel.h texture_fetch_functions.h)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/share/crosswarp/clang/${name} CONTENT "")
 endforeach()
+configure_file(prelude.cuh ${PROJECT_BINARY_DIR}/share/crosswarp/clang COPYONLY)

@@ -134,12 +134,9 @@ static void check_loops(cw_body *self)
     cw_dominators tree = cw_find_dominators(self->file->arena, code);
     CW_EACH (block, code->blocks) {
         CW_EACH (successor, (*block)->successors) {
-            bool has_phi = (*successor)->first->op == CW_OP_PHI;
-            if ((*successor)->id <= (*block)->id &&
-                (has_phi || !cw_dominates(&tree, *successor, *block))) {
+            if ((*successor)->id <= (*block)->id && !cw_dominates(&tree, *successor, *block)) {
                 self->builder = cw_builder_before((*block)->last);
-                cw_refuse_import(self, has_phi ? "an array that a loop constructs"
-                                               : "a jump into a loop");
+                cw_refuse_import(self, "a jump into a loop");
             }
         }
     }

@@ -17,17 +17,22 @@ static cw_status add_flags(cw_arena *arena, cw_words flags, cw_words *words,
                            cw_diagnostic *diagnostic)
 {
     static const char *const shared[] = {"-D", "-U", "-I", "-std=", "-isystem", "-include"};
-    static const char *const harmless[] = {"-O",
-                                           "-g",
-                                           "-G",
-                                           "-w",
-                                           "-arch",
-                                           "-lineinfo",
-                                           "--expt-",
-                                           "--extended-lambda",
-                                           "-rdc",
-                                           "-fmad",
-                                           "-use_fast_math"};
+    static const char *const harmless[] = {
+        "-O",
+        "-g",
+        "-G",
+        "-w",
+        "-arch",
+        "-lineinfo",
+        "-expt-",
+        "-extended-lambda",
+        "-rdc",
+        "-fmad",
+        "-use_fast_math",
+        "-Xptxas",
+        "-maxrregcount",
+        "-diag-suppress",
+    };
     for (uint32_t i = 0; i < flags.count; i++) {
         const char *flag = flags.items[i];
         if (cw_nvcc_flag_takes_value(flag) && i + 1 < flags.count) {
@@ -42,7 +47,7 @@ static cw_status add_flags(cw_arena *arena, cw_words flags, cw_words *words,
             }
         }
         for (size_t k = 0; k < CW_COUNT_OF(harmless); k++) {
-            is_known |= has_prefix(flag, harmless[k]);
+            is_known |= has_prefix(flag + (flag[1] == '-'), harmless[k]);
         }
         if (!is_known) {
             return cw_fail(diagnostic, CW_UNSUPPORTED, CW_NOWHERE, "clang cannot be given '%s'",
@@ -92,6 +97,7 @@ cw_status cw_run_clang(cw_importer *self, cw_file *bitcode, cw_diagnostic *diagn
         cw_arena_format(arena, "--cuda-gpu-arch=sm_%u", self->request->architecture),
         cw_arena_format(arena, "-isystem%s/include/cccl", self->toolkit),
         cw_arena_format(arena, "-idirafter%s", stubs),
+        cw_arena_format(arena, "-include%s/prelude.cuh", stubs),
         /* Else a toolkit that is newer than clang counts as very old. */
         "--cuda-feature=+ptx80", "-Xclang", "-target-sdk-version=12.0",
         /* Any pass would merge variables and lose their types. */

@@ -157,7 +157,9 @@ static const cw_source_type *read_structure(cw_importer *self, LLVMValueRef node
     const char *problem = has_flags(self, node, LLVMDIFlagFwdDecl | LLVMDIFlagTypePassByReference)
                               ? "a class that cannot be copied as bytes"
                               : NULL;
-    LLVMValueRef members = llvm->GetOperand(node, CW_FIELD_MEMBERS);
+    /* What a block's group holds is of use only to the library's own code. */
+    bool is_opaque = type->is_library && strcmp(name, "thread_block") == 0;
+    LLVMValueRef members = is_opaque ? NULL : llvm->GetOperand(node, CW_FIELD_MEMBERS);
     for (int i = 0; !problem && members && i < llvm->GetNumOperands(members); i++) {
         problem = add_member(self, type, llvm->GetOperand(members, (unsigned)i));
     }

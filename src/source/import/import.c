@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "source/import/importer.h"
 
 /* The types in casts may be named nowhere else. */
@@ -17,6 +19,11 @@ static void read_casts(cw_importer *self)
 static cw_source_function *import_kernel(cw_importer *self, const char *symbol)
 {
     LLVMValueRef function = self->llvm.GetNamedFunction(self->module, symbol);
+    if (!function && strncmp(symbol, "_Z", 2) == 0) {
+        /* Only clang marks one that is static. */
+        function = self->llvm.GetNamedFunction(self->module,
+                                               cw_arena_format(self->arena, "_ZL%s", symbol + 2));
+    }
     if (function && !self->llvm.IsDeclaration(function)) {
         return cw_import_function(self, function);
     }

@@ -57,6 +57,14 @@ static cw_value *import_store(cw_body *self, LLVMValueRef store)
     return cw_store_whole(self, place, stored);
 }
 
+static bool takes_part_of_result(const cw_libllvm *llvm, LLVMValueRef address)
+{
+    LLVMUseRef use = llvm->GetFirstUse(address);
+    return use && llvm->GetValueKind(address) == LLVMInstructionValueKind &&
+           llvm->GetInstructionOpcode(llvm->GetUser(use)) == LLVMStore &&
+           llvm->GetInstructionOpcode(llvm->GetOperand(llvm->GetUser(use), 0)) == LLVMExtractValue;
+}
+
 static cw_value *import_access(cw_body *self, LLVMValueRef instruction, bool is_load)
 {
     const cw_libllvm *llvm = &self->file->llvm;
@@ -181,7 +189,9 @@ static cw_value *import_operation(cw_body *self, LLVMValueRef value, LLVMOpcode 
     case LLVMExtractValue: return NULL;
     case LLVMLoad:
     case LLVMStore: return import_access(self, value, opcode == LLVMLoad);
-    case LLVMGetElementPtr: return cw_import_offsets(self, value);
+    case LLVMGetElementPtr:
+        return takes_part_of_result(&self->file->llvm, value) ? NULL
+                                                              : cw_import_offsets(self, value);
     case LLVMAddrSpaceCast: return cw_import_operand(self, value, 0);
     case LLVMICmp:
     case LLVMFCmp: return import_comparison(self, value);

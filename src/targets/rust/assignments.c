@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     cw_rust_body *body;
     uint32_t *numbers; /* by value id; 0 for what is not a variable */
+    bool *is_set;      /* by value id */
     size_t words;
 } walker;
 
@@ -40,16 +41,16 @@ static bool is_variable(const walker *self, const cw_value *value)
 static void read_value(const walker *self, const state *now, const cw_value *value)
 {
     if (is_variable(self, value) && !cw_bitset_has(now->surely_set, self->numbers[value->id])) {
-        self->body->variables[value->id].needs_value = self->body->variables[value->id].is_mutable =
-            true;
+        self->body->variables[value->id].needs_value = true;
     }
 }
 
 static void set_value(const walker *self, const state *now, const cw_value *value)
 {
     if (is_variable(self, value)) {
-        self->body->variables[value->id].is_mutable |=
-            cw_bitset_has(now->maybe_set, self->numbers[value->id]);
+        cw_rust_variable *variable = &self->body->variables[value->id];
+        variable->is_mutable |= cw_bitset_has(now->maybe_set, self->numbers[value->id]);
+        self->is_set[value->id] = true;
         cw_bitset_add(now->surely_set, self->numbers[value->id]);
         cw_bitset_add(now->maybe_set, self->numbers[value->id]);
     }
@@ -180,7 +181,8 @@ static void follow_flags(const cw_rust_body *body, const cw_step_list *steps, ui
 void cw_rust_follow_assignments(cw_rust_body *body)
 {
     const cw_function *function = body->function;
-    walker self = {body, CW_NEW_ARRAY(body->arena, uint32_t, function->value_count), 0};
+    walker self = {body, CW_NEW_ARRAY(body->arena, uint32_t, function->value_count),
+                   CW_NEW_ARRAY(body->arena, bool, function->value_count), 0};
     uint32_t count = 1;
     CW_EACH (block, function->blocks) {
         CW_EACH_INSTRUCTION (value, *block) {
@@ -193,6 +195,9 @@ void cw_rust_follow_assignments(cw_rust_body *body)
     state nowhere = new_state(&self);
     start.is_reached = true;
     walk(&self, &body->structure->steps, &start, &nowhere, false);
+    for (uint32_t id = 0; id < function->value_count; id++) {
+        body->variables[id].is_mutable |= body->variables[id].needs_value && self.is_set[id];
+    }
 
     size_t words = cw_bitset_words(function->blocks.count);
     body->sets_flag = CW_NEW_ARRAY(body->arena, bool, body->structure->all.count);

@@ -14,7 +14,8 @@ static const char keywords[] =
 
 /* What a kernel, a parameter or a type of the same name would hide. */
 static const char items[] =
-    " atomic block bool core crosswarp f32 f64 grid i16 i32 i64 i8 local old parameters ptx shared "
+    " atomic block bool core crosswarp f32 f64 grid i16 i32 i64 i8 local maths old parameters ptx "
+    "shared "
     "std thread u128 u16 u32 u64 u8 warp "
     "Address Array Block Buffer Clone Copy Debug Device Dim3 Double2 Float2 Float3 Float4 Grid "
     "Int2 "

@@ -109,8 +109,10 @@ static void write_windows(const cw_rust *self, cw_text *out)
     }
     write_own_memory(out, CW_SPACE_PARAMETER, self->program->parameter_size);
     CW_EACH (parameter, self->parameters) {
-        cw_text_format(out, "    parameters.byte(%u).write(%s%s);\n", parameter->variable->place,
-                       parameter->name, parameter->is_pointer ? ".address()" : "");
+        cw_text_format(out, "    parameters.byte::<%s>(%u).write(%s%s);\n",
+                       parameter->is_pointer ? "u64" : type_of(self, parameter),
+                       parameter->variable->place, parameter->name,
+                       parameter->is_pointer ? ".address()" : "");
     }
 }
 

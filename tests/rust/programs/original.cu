@@ -4,6 +4,7 @@
  */
 #include <cassert>
 #include <cmath>
+#include <cooperative_groups.h>
 
 #include "../../execution/harness/cases.cuh"
 
@@ -232,7 +233,8 @@ HOST_DEVICE double formulas(float x, double y)
 {
     return sqrtf(x) + expf(-x) * logf(x + 1) + powf(x, 1.5f) - fminf(sinf(x), cosf(x)) +
            fmod(y, 0.75) + tanh(y) + atan2(y, 2.0) + floor(-y) + fabs(-y) + 2 / (1 + exp(y)) +
-           (std::isnan(x) ? 1 : 0) + std::sqrt(2.0f) - (x - (y - 1));
+           (std::isnan(x) ? 1 : 0) + std::sqrt(2.0f) - (x - (y - 1)) + erf(y / 16 - 1) + erff(x) +
+           asinh(y);
 }
 
 __global__ void evaluate(double *out, float step, bool doubles)
@@ -393,4 +395,38 @@ CASE(pointers_in_structures)
     EXPECT_EACH(10, out[i].mass, 3 * i + 3);
     EXPECT_EACH(10, out[i].position[1], i + 1);
     EXPECT_EACH(10, packed[i].z, std::max(3 * i + 3, 9));
+}
+
+namespace cg = cooperative_groups;
+
+static __device__ int calls;
+
+static __global__ void rotate(int *out, float *angles)
+{
+    __shared__ int ring[48];
+    cg::thread_block cta = cg::this_thread_block();
+    ring[cta.thread_rank()] = __ffs(cta.thread_rank()) + __mul24(-3, cta.thread_index().y);
+    cg::sync(cta);
+    out[cta.thread_rank()] = ring[(cta.thread_rank() + 1) % cta.size()];
+    cta.sync();
+    float sine;
+    sincosf(angles[cta.thread_rank()], &sine, &angles[cta.thread_rank()]);
+    angles[cta.thread_rank()] += sine;
+    atomicAdd_system(&calls, 1);
+}
+
+CASE(groups_and_statics)
+{
+    Buffer<int> out(48);
+    Buffer<float> angles(48);
+    for (int i = 0; i < 48; i++) {
+        angles[i] = i;
+    }
+    rotate<<<1, dim3(16, 3)>>>(out, angles);
+    finish();
+    EXPECT_EACH(48, out[i], __builtin_ffs((i + 1) % 48) - 3 * ((i + 1) % 48 / 16));
+    EXPECT_EACH(48, fabs(angles[i] - sin(i) - cos(i)) < 1e-6, true);
+    int count;
+    REQUIRE_SUCCESS(cudaMemcpyFromSymbol(&count, calls, sizeof count));
+    EXPECT_EQUAL(count, 48);
 }

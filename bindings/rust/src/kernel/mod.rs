@@ -5,6 +5,7 @@ pub mod block;
 pub mod bounds;
 pub mod context;
 pub mod fields;
+pub mod maths;
 pub mod memory;
 pub mod pointer;
 pub mod ptx;

@@ -3,10 +3,12 @@
 
 #include "targets/rust/original/routine.h"
 
+enum { MAX_NAME = 128 };
+
 /*
  * A signature has the result, a colon and the parameters: F is a float and N any number, each of
- * one type throughout, P points at an N, - is nothing, and ? is anything. A name also stands for
- * itself with an f at the end.
+ * one type throughout, P points at an N, - is nothing, and ? is anything. A name may also
+ * end in f, _block or _system.
  */
 #define ACTS(names, signature, pattern) {names, signature, pattern, CW_LIBRARY_ACTS}
 #define WAITS(names, signature, pattern) {names, signature, pattern, CW_LIBRARY_WAITS}
@@ -39,6 +41,10 @@ static const cw_library_rule rules[] = {
     PURE("sinh", "F:F", "$0.sinh()"),
     PURE("cosh", "F:F", "$0.cosh()"),
     PURE("tanh", "F:F", "$0.tanh()"),
+    PURE("asinh", "F:F", "$0.asinh()"),
+    PURE("acosh", "F:F", "$0.acosh()"),
+    PURE("atanh", "F:F", "$0.atanh()"),
+    PURE("erf", "F:F", "maths::erf(@0)"),
     PURE("fabs abs llvm.fabs.f32 llvm.fabs.f64", "F:F", "$0.abs()"),
     PURE("floor", "F:F", "$0.floor()"),
     PURE("ceil", "F:F", "$0.ceil()"),
@@ -61,6 +67,9 @@ static const cw_library_rule rules[] = {
     PURE("abs labs llabs", "N:N", "$0.wrapping_abs()"),
     PURE("__popc __popcll", "?:?", "($0.count_ones() as #T)"),
     PURE("__clz __clzll", "?:?", "($0.leading_zeros() as #T)"),
+    PURE("__ffs __ffsll", "?:?", "maths::first_set(@0)"),
+    PURE("__mul24", "N:NN", "maths::mul24(#0, #1)"),
+    PURE("__umul24", "N:NN", "maths::umul24(#0, #1)"),
     PURE("__brev __brevll", "N:N", "$0.reverse_bits()"),
     PURE("__umulhi __umul64hi", "N:NN", "$0.high_product(#1)"),
     PURE("__float_as_int __float_as_uint __double_as_longlong", "?:F", "($0.to_bits() as #T)"),
@@ -83,9 +92,21 @@ static const cw_library_rule rules[] = {
     ACTS("atomicDec", "N:PN", "atomic::decrement(#0, #1)"),
     ACTS("atomicCAS", "N:PNN", "atomic::compare_and_swap(#0, #1, #2)"),
     ACTS("__threadfence __threadfence_block __threadfence_system", "-:", "atomic::fence()"),
-    {"__assert_fail", "-:????", "ptx::trap(#A)", CW_LIBRARY_ENDS},
+    ACTS("__assert_fail", "-:????", "ptx::trap(#A)"),
+    ACTS("__trap llvm.trap", "-:", "ptx::trap(\"a trap\")"),
+    ACTS("clock clock64", "?:", "(ptx::clock() as #T)"),
+    ACTS("sincos __sincos", "-:FPP", "maths::sin_cos(@0, #1, #2)"),
 
-    WAITS("llvm.nvvm.barrier0", "-:", "block::sync().await"),
+    /* A cooperative group that is a block holds nothing. */
+    PURE("this_thread_block", "?:", "#T::ZERO"),
+    PURE("thread_block::thread_rank", "?:", "thread::number()"),
+    PURE("thread_block::thread_index", "?:", "thread::index()"),
+    PURE("thread_block::group_index", "?:", "block::index()"),
+    PURE("thread_block::group_dim thread_block::dim_threads", "?:", "block::dim()"),
+    PURE("thread_block::size thread_block::num_threads", "?:", "(block::dim().volume() as #T)"),
+    WAITS("sync<cooperative_groups::__v1::thread_block>", "-:?", "block::sync().await"),
+
+    WAITS("llvm.nvvm.barrier0 thread_block::sync", "-:", "block::sync().await"),
     WAITS("__syncthreads_count", "?:?", "(block::count(?0).await as #T)"),
     WAITS("__syncthreads_or", "?:?", "(block::any(?0).await as #B)"),
     WAITS("__syncthreads_and", "?:?", "(block::all(?0).await as #B)"),
@@ -105,8 +126,9 @@ static bool has_name(const char *names, const char *name)
 {
     while (*names) {
         size_t length = strcspn(names, " ");
-        if (strncmp(name, names, length) == 0 &&
-            (!name[length] || strcmp(name + length, "f") == 0)) {
+        const char *ending = strncmp(name, names, length) == 0 ? name + length : "?";
+        if (!*ending || strcmp(ending, "f") == 0 || strcmp(ending, "_block") == 0 ||
+            strcmp(ending, "_system") == 0) {
             return true;
         }
         names += length + (names[length] != '\0');
@@ -142,10 +164,10 @@ static bool fits(const char *signature, const cw_source_function *function)
 const cw_library_rule *cw_find_library_rule(const cw_source_function *function)
 {
     static const cw_library_rule maker = PURE("", "", NULL);
-    if (function->owner) {
-        return NULL;
-    }
-    if (strncmp(function->name, "make_", strlen("make_")) == 0 && function->result->members.count) {
+    char name[MAX_NAME];
+    (void)snprintf(name, sizeof name, "%s%s%s", function->owner ? function->owner : "",
+                   function->owner ? "::" : "", function->name);
+    if (strncmp(name, "make_", strlen("make_")) == 0 && function->result->members.count) {
         bool agrees = function->result->members.count == function->parameters.count;
         for (uint32_t i = 0; agrees && i < function->parameters.count; i++) {
             agrees = function->result->members.items[i].type == function->parameters.items[i];
@@ -153,9 +175,15 @@ const cw_library_rule *cw_find_library_rule(const cw_source_function *function)
         return agrees ? &maker : NULL;
     }
     for (const cw_library_rule *rule = rules; rule < rules + CW_COUNT_OF(rules); rule++) {
-        if (has_name(rule->names, function->name) && fits(rule->signature, function)) {
+        if (has_name(rule->names, name) && fits(rule->signature, function)) {
             return rule;
         }
     }
     return NULL;
+}
+
+bool cw_ignores_arguments(const cw_source_function *function)
+{
+    const char *pattern = cw_find_library_rule(function)->pattern;
+    return pattern && !strpbrk(pattern, "01");
 }

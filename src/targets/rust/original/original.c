@@ -17,8 +17,7 @@ static cw_routine *open_routine(cw_rust_originals *self, cw_source_function *sou
         if (stored && stored->op == CW_OP_ARGUMENT) {
             routine->parameters[stored->attributes.immediate].name =
                 cw_noted(routine, cw_source(value, 0))->name;
-        } else if (callee && !callee->own &&
-                   cw_find_library_rule(callee)->kind == CW_LIBRARY_ENDS) {
+        } else if (callee && !callee->own && cw_ignores_arguments(callee)) {
             value->sources.count = 0;
         }
     }
@@ -31,6 +30,7 @@ static void finish_routine(cw_routine *routine)
     cw_replace_references(routine);
     cw_tidy_routine(routine);
     cw_fold_conditions(routine);
+    cw_gather_literals(routine);
     cw_settle_types(routine);
     for (uint32_t i = 0; i < source->parameters.count; i++) {
         const cw_source_type **type = &source->parameters.items[i];

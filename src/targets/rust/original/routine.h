@@ -70,12 +70,7 @@ static inline cw_routine *cw_routine_called_by(const cw_routine *self, const cw_
 
 /* library.c */
 
-typedef enum {
-    CW_LIBRARY_PURE,
-    CW_LIBRARY_ACTS,
-    CW_LIBRARY_WAITS,
-    CW_LIBRARY_ENDS
-} cw_library_kind;
+typedef enum { CW_LIBRARY_PURE, CW_LIBRARY_ACTS, CW_LIBRARY_WAITS } cw_library_kind;
 
 /* write_calls.c tells how a pattern is read. It is NULL for a function that makes a vector. */
 typedef struct {
@@ -86,6 +81,7 @@ typedef struct {
 } cw_library_rule;
 
 const cw_library_rule *cw_find_library_rule(const cw_source_function *function);
+bool cw_ignores_arguments(const cw_source_function *function);
 
 /* survey.c */
 
@@ -136,6 +132,11 @@ void cw_replace_references(cw_routine *self);
 
 /* Leaves each address just before its one use, and no temporary that can be done without. */
 void cw_tidy_routine(cw_routine *self);
+void cw_forward_temporaries(cw_routine *self);
+
+/* literals.c */
+
+void cw_gather_literals(cw_routine *self);
 
 /* dead_stores.c */
 

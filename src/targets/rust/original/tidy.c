@@ -121,6 +121,16 @@ static void forward_temporary(cw_routine *self, cw_value *load)
     }
 }
 
+void cw_forward_temporaries(cw_routine *self)
+{
+    CW_EACH_VALUE (load, self) {
+        if (load->op == CW_OP_LOAD) {
+            forward_temporary(self, load);
+        }
+    }
+    cw_apply_replacements(self->code);
+}
+
 /* Arithmetic */
 
 /* `n--` adds -1. */
@@ -161,12 +171,7 @@ static void read_back(cw_routine *self, cw_instruction *store)
 void cw_tidy_routine(cw_routine *self)
 {
     cw_survey_routine(self);
-    CW_EACH_VALUE (load, self) {
-        if (load->op == CW_OP_LOAD) {
-            forward_temporary(self, load);
-        }
-    }
-    cw_apply_replacements(self->code);
+    cw_forward_temporaries(self);
     CW_EACH_VALUE (value, self) {
         subtract_plainly(self, value);
         read_back(self, value);

@@ -261,8 +261,10 @@ const char *cw_write_variable(cw_writer *self, const cw_value *value)
                     cw_write_contents(self, type, variable->contents),
                     is_array ? ".flatten()" : "");
     }
+    bool is_static = strncmp(variable->symbol, "_ZL", strlen("_ZL")) == 0;
     CW_EACH (own, self->program->variables) {
-        if (cw_is_module_variable(own) && strcmp(own->name, variable->symbol) == 0) {
+        if (cw_is_module_variable(own) &&
+            strcmp(own->name, is_static ? variable->name : variable->symbol) == 0) {
             return TEXT("%s.get::<%s>(%u)", self->variables, element, own->place);
         }
     }
