@@ -5,28 +5,38 @@ import pytest
 
 import support
 from candle import kernels
+from rust import tools as rust
 from web.tools import TARGETS, settings
 
 
-def launch_on_the_web(target, *arguments, **shape):
-    """With exact floats it must give the vm's bits. The test then judges the usual floats."""
+def launch_translated(target, exact, usual, *arguments, **shape):
+    """With the exact settings it must give the vm's bits. The test then judges the usual ones."""
     expected, found = (
         [np.copy(a) if isinstance(a, np.ndarray) else a for a in arguments] for _ in range(2)
     )
     kernels.launch("vm", *expected, **shape)
-    kernels.launch(target, *found, **shape, env=settings(target, True))
+    kernels.launch(target, *found, **shape, env=exact)
     assert list(map(kernels.encode, found[2:])) == list(map(kernels.encode, expected[2:]))
-    kernels.launch(target, *arguments, **shape, env=settings(target, False))
+    kernels.launch(target, *arguments, **shape, env=usual)
+
+
+def launch_as_rust(file, *arguments, **shape):
+    usual = rust.settings(kernels.SOURCES / f"{file}.cu")
+    launch_translated("rust", rust.settings(), usual, file, *arguments, **shape)
 
 
 @pytest.fixture(
     params=[
         *support.DEVICES,
         *(pytest.param(target, marks=pytest.mark.web_full) for target in TARGETS),
+        pytest.param("rust", marks=pytest.mark.rust_full),
     ]
 )
 def launch(request):
-    return partial(launch_on_the_web if request.param in TARGETS else kernels.launch, request.param)
+    name = request.param
+    if name in TARGETS:
+        return partial(launch_translated, name, settings(name, True), settings(name, False))
+    return launch_as_rust if name == "rust" else partial(kernels.launch, name)
 
 
 @pytest.fixture

@@ -90,7 +90,7 @@ class Writer:
                 f"{self.place(names)} {self.rng.choice(['=', '^=', '|='])} {value};\n",
                 f"{self.place(names)} += (unsigned char)({value}) * 1ull;\n",
                 f"hash = hash * 31 + unsigned({value});\n",
-                f"table[count++ % 5] -= unsigned({value});\n",
+                f"table[count++ % 5] -= unsigned({self.leaf(names)});\n",
                 f"if ({test} && bump(count, {value}) % 2) hash++;\n",
                 f"hash ^= {test} ? bump(count, 3) : count--;\n",
                 f"cursor = {test} ? &count : table + {self.index(names, 5)};\n",
@@ -114,7 +114,9 @@ class Writer:
                 f"for ({self.rng.choice(TYPES[:6])} {turn} = 0; {turn} < int({self.index(names, 4)})"
                 f" && {turn} < 9; {turn}++) {body(*leaving, inner=counted)}"
             ),
-            lambda: f"for (int {turn} = 1; {turn} <= 5; {turn} += 2) {body(*leaving, inner=counted)}",
+            lambda: (
+                f"for (int {turn} = 1; {turn} <= 5; {turn} += 2) {body(*leaving, inner=counted)}"
+            ),
             lambda: f"{{ int {turn} = 3; while ({turn}-- > 0 && {test}) {body(*leaving)} }}\n",
             lambda: f"{{ int {turn} = 0; do {body(*leaving)} while (++{turn} < 3 && {test}); }}\n",
             lambda: (

@@ -16,11 +16,24 @@ typedef struct {
     bool changes;
 } sweep;
 
+/* `x = x`. */
+static bool changes_nothing(const sweep *self, const cw_instruction *store)
+{
+    const cw_value *load = cw_source(store, 1);
+    const cw_value *between = store->previous;
+    while (between && between != load && between->op != CW_OP_STORE) {
+        between = between->previous;
+    }
+    return between == load && load->op == CW_OP_LOAD &&
+           cw_is_same_place(self->routine, cw_source(load, 0), cw_source(store, 0));
+}
+
 static bool must_stay(const sweep *self, const cw_instruction *instruction)
 {
     const cw_value *cell = cw_cell_accessed_by(self->routine, instruction);
     if (instruction->op == CW_OP_STORE && cell) {
-        return cw_bitset_has(self->live, self->numbers[cell->id]);
+        return cw_bitset_has(self->live, self->numbers[cell->id]) &&
+               !changes_nothing(self, instruction);
     }
     return self->is_needed[instruction->id] || cw_op_is(instruction->op, CW_TERMINATOR) ||
            cw_acts(self->routine, instruction);

@@ -1,13 +1,6 @@
 /* clang fills a structure member by member. This makes one value of that. */
 #include "targets/rust/original/routine.h"
 
-static bool is_same_place(const cw_routine *self, const cw_value *a, const cw_value *b)
-{
-    const cw_member *member = cw_noted(self, a)->member;
-    return a == b || (member && member == cw_noted(self, b)->member &&
-                      is_same_place(self, cw_source(a, 0), cw_source(b, 0)));
-}
-
 /* The stores to each member of the whole, if nothing else uses its cell from the first to `last`.
  */
 static cw_instruction **find_stores(cw_routine *self, cw_instruction *last, const cw_value *whole)
@@ -22,7 +15,7 @@ static cw_instruction **find_stores(cw_routine *self, cw_instruction *last, cons
         }
         const cw_member *member = cw_noted(self, cw_source(each, 0))->member;
         if (each->op != CW_OP_STORE || !member || member->type->kind == CW_KIND_POINTER ||
-            !is_same_place(self, cw_source(cw_source(each, 0), 0), whole) ||
+            !cw_is_same_place(self, cw_source(cw_source(each, 0), 0), whole) ||
             stores[member - type->members.items]) {
             return NULL;
         }

@@ -95,6 +95,8 @@ void cw_refuse_routine(cw_routine *self, cw_location location, const char *reaso
 const cw_value *cw_whole_of(const cw_routine *self, const cw_value *address);
 /* The same, but also through steps and casts. */
 const cw_value *cw_root_of(const cw_routine *self, const cw_value *address);
+/* Whether two addresses are one, or the same member of one. */
+bool cw_is_same_place(const cw_routine *self, const cw_value *a, const cw_value *b);
 /* A cell is a frame that does not escape. This gives the one that an access is within, or NULL. */
 const cw_value *cw_cell_accessed_by(cw_routine *self, const cw_instruction *access);
 /* The same, if the access is to all of it. */

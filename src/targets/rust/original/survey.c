@@ -34,6 +34,13 @@ const cw_value *cw_root_of(const cw_routine *self, const cw_value *address)
     return cw_noted(self, address)->role ? cw_root_of(self, cw_source(address, 0)) : address;
 }
 
+bool cw_is_same_place(const cw_routine *self, const cw_value *a, const cw_value *b)
+{
+    const cw_member *member = cw_noted(self, a)->member;
+    return a == b || (member && member == cw_noted(self, b)->member &&
+                      cw_is_same_place(self, cw_source(a, 0), cw_source(b, 0)));
+}
+
 const cw_value *cw_cell_accessed_by(cw_routine *self, const cw_instruction *access)
 {
     const cw_value *whole = cw_is_access(access) ? cw_whole_of(self, cw_source(access, 0)) : NULL;

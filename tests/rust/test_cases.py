@@ -1,0 +1,66 @@
+"""The execution tests as Rust, translated from their PTX and from their source."""
+
+import pytest
+
+import support
+from rust.tools import settings, translate
+from support import build_cuda
+from support.cases import FOLDER, each_case, run_case
+
+QUICK_CASES = {
+    "atomics-one_global_address",
+    "barriers-named_barriers_with_arrive",
+    "integers-logic_and_shifts",
+    "memory-generic_pointers",
+    "progress-spin_lock_among_siblings",
+    "warps-shuffle_widths",
+}
+# A part of a case's name, and why Rust cannot pass it.
+BEYOND = {
+    "children-": "refused: a kernel cannot launch another",
+    "heap-": "refused: there is no malloc",
+    "virtual_calls": "refused: there is no malloc",
+}
+
+
+def rust_cases():
+    for case in each_case():
+        source, flags, name = case.values
+        if not any(part in case.id for part in BEYOND):
+            marks = [] if case.id in QUICK_CASES else [pytest.mark.rust_full]
+            yield pytest.param(source, flags, name, None, id=f"{case.id}-ptx", marks=marks)
+            if not flags:
+                marks = [pytest.mark.rust_full]
+                yield pytest.param(source, flags, name, source, id=f"{case.id}-source", marks=marks)
+
+
+@pytest.mark.parametrize(("source", "flags", "name", "original"), list(rust_cases()))
+def test_case(source, flags, name, original):
+    program = build_cuda(source, *flags)
+    assert run_case(program, name, "rust", settings(original), timeout=800).stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "call", "lack"),
+    [
+        ("programs/heap.cu", [], "malloc(", "malloc"),
+        ("printing.cu", [], "printf(", "printf"),
+        pytest.param(
+            "children.cu", ["-rdc=true"], "<<<", "the device runtime", marks=pytest.mark.rust_full
+        ),
+    ],
+)
+def test_what_the_crate_lacks_is_refused_with_its_line(name, flags, call, lack):
+    source = FOLDER / name
+    errors = translate(source, *flags, status=1).stderr.splitlines()
+    first = next(line for line in errors if f"uses {lack}, which is not implemented" in line)
+    file, line = first.split(":")[:2]
+    assert (file, call in source.read_text().splitlines()[int(line) - 1]) == (str(source), True)
+
+
+@pytest.mark.parametrize("count", [6, pytest.param(1000, marks=pytest.mark.rust_full)])
+@pytest.mark.timeout(7200)
+def test_fuzzed_kernels(count, tmp_path):
+    fuzz = [support.BUILD_DIR / "tests/fuzz/fuzz", "--device", "rust", "--count", count]
+    result = support.run(*fuzz, "--timeout", 600, env=settings(), cwd=tmp_path, timeout=7000)
+    assert result.returncode == 0, result.stdout + result.stderr
