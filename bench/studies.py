@@ -10,6 +10,7 @@ from pathlib import Path
 from contenders import CROSSWARP, OPENMP, PROGRAMS, ROOT, SOURCES, check, execute, make
 from table import milliseconds, print_cells, print_heading, ratio
 
+from rust import study_rust
 from web import study_wasm, study_wgsl
 
 CANDLE_SOURCES = ROOT / ".deps/candle-kernels/src"
@@ -160,4 +161,5 @@ STUDIES: dict[str, Callable[[int, float], None]] = {
     "tensor": study_tensor,
     "wasm": study_wasm,
     "wgsl": study_wgsl,
+    "rust": study_rust,
 }

@@ -85,6 +85,20 @@ fn casts_arrays_and_panics_are_caught_too() {
 }
 
 #[kernel]
+fn count_in_shared_memory(mut counts: PtrMut<u32>) {
+    let count = SharedMemory::<u32>::new(1);
+    counts[block::index().x] = atomic::add(count.pointer(), 1) + 1;
+}
+
+#[test]
+fn blocks_that_run_side_by_side_have_shared_memory_of_their_own() {
+    let stream = Device::rust().stream();
+    let mut counts = stream.upload(vec![0; 5000]).unwrap();
+    count_in_shared_memory::launch(&stream, Grid::new(5000), Block::new([3, 2, 2]), &mut counts);
+    assert_eq!(stream.download(counts).wait().unwrap(), [12; 5000]);
+}
+
+#[kernel]
 async fn wait_apart() {
     if thread::index().x == 0 { warp::sync(3).await } else { block::sync().await }
 }

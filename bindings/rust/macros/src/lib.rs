@@ -94,7 +94,7 @@ fn write_module(signature: &Signature) -> String {
             pub {safety} fn kernel() -> ::crosswarp::Kernel<({types})> {{
                 ::crosswarp::Kernel::from_entry("{label}", |share| {{
                     let ({values}) = share.arguments::<({types})>();
-                    share.{runner}(move || unsafe {{ super::{name}({values}) }})
+                    share.{runner}(#[inline(always)] move || unsafe {{ super::{name}({values}) }})
                 }})
             }}
 
@@ -119,9 +119,11 @@ fn join(before: &str, item: TokenStream, after: &str) -> TokenStream {
 #[proc_macro_attribute]
 pub fn kernel(_: TokenStream, item: TokenStream) -> TokenStream {
     match read_signature(item.clone()) {
-        Ok(signature) => {
-            join("#[inline] #[allow(clippy::too_many_arguments)]", item, &write_module(&signature))
-        }
+        Ok(signature) => join(
+            "#[inline(always)] #[allow(clippy::too_many_arguments)]",
+            item,
+            &write_module(&signature),
+        ),
         Err(problem) => join(&format!("compile_error!({problem:?});"), item, ""),
     }
 }

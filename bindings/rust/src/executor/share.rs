@@ -9,6 +9,32 @@ use crate::kernel::context::{self, CONTEXT, Facts, SHARED};
 use crate::{Dim3, Error, Parameters, Result};
 
 const CHUNKS_PER_WORKER: u64 = 16;
+/// The most blocks that run side by side. A kernel that is seen to use shared memory gets one.
+const STRIP: u32 = 256;
+
+/// Runs neighbouring blocks row by row, which is how their data lies in memory.
+#[inline(always)]
+fn run_strip(facts: &Facts, first: Dim3, count: u32, thread: &impl Fn()) {
+    for row in 0..facts.block.y * facts.block.z {
+        let (y, z) = (row % facts.block.y, row / facts.block.y);
+        for slot in 0..count {
+            let block = Dim3 { x: first.x + slot, ..first };
+            CONTEXT.with(|context| {
+                context.slot.set(slot);
+                context.block.set(block);
+                context.thread.set(Dim3 { x: 0, y, z });
+            });
+            for x in 0..facts.block.x {
+                // SAFETY: only the executor changes the context.
+                CONTEXT.with(|context| unsafe { context.enter(facts, block, Dim3 { x, y, z }) });
+                thread();
+                if context::has_faulted() {
+                    return;
+                }
+            }
+        }
+    }
+}
 
 /// A launch in progress, which its threads share. The code that `#[kernel]` writes calls it.
 pub struct Share<'a> {
@@ -23,7 +49,10 @@ impl<'a> Share<'a> {
     }
 
     pub(super) fn work(&self, entry: fn(&Share), facts: Facts) {
-        CONTEXT.with(|context| context.launch.set(facts));
+        CONTEXT.with(|context| {
+            context.launch.set(facts);
+            context.slot.set(0);
+        });
         let panic = catch_unwind(AssertUnwindSafe(|| entry(self))).err().map(|cause| {
             let text = cause
                 .downcast_ref::<String>()
@@ -66,22 +95,14 @@ impl<'a> Share<'a> {
         let facts = CONTEXT.with(|context| context.launch.get());
         let chunk =
             (facts.grid.volume() / u64::from(facts.worker_count) / CHUNKS_PER_WORKER).max(1);
-        for number in std::iter::from_fn(|| self.claim(chunk)).flatten() {
-            let block = facts.grid.locate(number);
-            SHARED.with_borrow_mut(|window| window.clear());
-            for z in 0..facts.block.z {
-                for y in 0..facts.block.y {
-                    for x in 0..facts.block.x {
-                        CONTEXT.with(|context| {
-                            context.block.set(block);
-                            context.thread.set(Dim3 { x, y, z });
-                        });
-                        thread();
-                        if context::has_faulted() {
-                            return;
-                        }
-                    }
-                }
+        while let Some(mut numbers) = self.claim(chunk) {
+            while !numbers.is_empty() && !context::has_faulted() {
+                let first = facts.grid.locate(numbers.start);
+                let most = if SHARED.with_borrow_mut(|window| window.clear()) { 1 } else { STRIP };
+                let count =
+                    (numbers.end - numbers.start).min((facts.grid.x - first.x).min(most).into());
+                run_strip(&facts, first, count as u32, &thread);
+                numbers.start += count;
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::future::Future;
+use std::hint::assert_unchecked;
 use std::pin::Pin;
 use std::task::Poll;
 
@@ -54,9 +55,33 @@ pub enum Request {
 pub struct Context {
     pub thread: Cell<Dim3>,
     pub block: Cell<Dim3>,
+    /// Which of the blocks that run side by side this is.
+    pub slot: Cell<u32>,
     pub launch: Cell<Facts>,
     pub request: Cell<Option<Request>>,
     pub answer: Cell<u32>,
+}
+
+impl Context {
+    /// Moves on to the next thread in a row. The optimiser learns all the rest, so that a kernel that is
+    /// inlined after this reads none of it from memory.
+    ///
+    /// # Safety
+    ///
+    /// All but the thread's `x` must be so already.
+    #[inline(always)]
+    pub unsafe fn enter(&self, facts: &Facts, block: Dim3, thread: Dim3) {
+        let assume = |found: Dim3, known: Dim3| unsafe {
+            assert_unchecked(found.x == known.x);
+            assert_unchecked(found.y == known.y);
+            assert_unchecked(found.z == known.z);
+        };
+        unsafe { (*self.thread.as_ptr()).x = thread.x };
+        assume(self.thread.get(), thread);
+        assume(self.block.get(), block);
+        assume(self.launch.get().block, facts.block);
+        assume(self.launch.get().grid, facts.grid);
+    }
 }
 
 thread_local! {
@@ -66,6 +91,7 @@ thread_local! {
         Context {
             thread: Cell::new(Dim3::ZERO),
             block: Cell::new(Dim3::ZERO),
+            slot: Cell::new(0),
             launch: Cell::new(Facts { grid, block, shared_memory: 0, number: 0, workspace: 0, worker: 0, worker_count: 0 }),
             request: Cell::new(None),
             answer: Cell::new(0),

@@ -14,9 +14,10 @@ pub struct Array<T, const N: usize>(pub [T; N]);
 // SAFETY: it is an array of such values.
 unsafe impl<T: Plain, const N: usize> Plain for Array<T, N> {}
 
-#[cold]
+#[inline]
 fn beyond<T, const N: usize>(index: i64) -> *mut T {
-    bad_access((index as u64).wrapping_mul(size_of::<T>() as u64), size_of::<[T; N]>())
+    let offset = (index as u64).wrapping_mul(size_of::<T>() as u64);
+    bad_access(usize::MAX, size_of::<[T; N]>(), offset)
 }
 
 impl<T: Plain, I: Offset, const N: usize> Index<I> for Array<T, N> {

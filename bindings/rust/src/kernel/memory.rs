@@ -50,34 +50,41 @@ impl Drop for Bytes {
     }
 }
 
-/// One block's arrays, each by the place in the code that asks for it.
+/// The place in the code that asks for an array, unless it is dynamic.
+type Asker = Option<&'static Location<'static>>;
+
+/// The arrays of the blocks that run side by side, by slot.
 #[derive(Default)]
-pub struct SharedWindow(Vec<(Option<&'static Location<'static>>, Bytes)>);
+pub struct SharedWindow(Vec<Vec<(Asker, Bytes)>>);
 
 impl SharedWindow {
     pub const fn new() -> Self {
         Self(Vec::new())
     }
 
-    pub fn clear(&mut self) {
-        // SAFETY: each range is its own.
-        self.0.iter().for_each(|(_, bytes)| unsafe { bytes.start.write_bytes(0, bytes.size) });
+    /// Makes it ready for other blocks, and gives whether it has been used.
+    pub fn clear(&mut self) -> bool {
+        self.0.truncate(1);
+        for (_, bytes) in self.0.iter().flatten() {
+            // SAFETY: each range is its own.
+            unsafe { bytes.start.write_bytes(0, bytes.size) };
+        }
+        !self.0.is_empty()
     }
 
-    fn find<T: Plain>(
-        &mut self,
-        key: Option<&'static Location<'static>>,
-        size: usize,
-    ) -> PtrMut<T> {
-        let is_wanted = |own: &Option<_>| {
-            own.map(std::ptr::from_ref) == key.map(std::ptr::from_ref) || *own == key
+    fn find<T: Plain>(&mut self, asker: Asker, size: usize) -> PtrMut<T> {
+        let slot = CONTEXT.with(|context| context.slot.get()) as usize;
+        self.0.resize_with(self.0.len().max(slot + 1), Vec::new);
+        let arrays = &mut self.0[slot];
+        let is_wanted = |own: Asker| {
+            own.map(std::ptr::from_ref) == asker.map(std::ptr::from_ref) || own == asker
         };
-        let known = self.0.iter().position(|(own, bytes)| bytes.size == size && is_wanted(own));
+        let known = arrays.iter().position(|(own, bytes)| bytes.size == size && is_wanted(*own));
         let at = known.unwrap_or_else(|| {
-            self.0.push((key, Bytes::new(size)));
-            self.0.len() - 1
+            arrays.push((asker, Bytes::new(size)));
+            arrays.len() - 1
         });
-        self.0[at].1.pointer()
+        arrays[at].1.pointer()
     }
 }
 

@@ -4,11 +4,8 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
 use std::ptr::with_exposed_provenance_mut;
 
-use super::bounds::{Offset, bad_access, bad_address};
+use super::bounds::{NULL_SIZE, Offset, bad_access};
 use crate::{Array, Plain};
-
-/// No memory lies below this address.
-const NULL_SIZE: usize = 256;
 
 /// A kernel's `T *`. Any integer can index it.
 #[derive(Clone, Copy)]
@@ -69,10 +66,8 @@ impl<T: Plain> PtrMut<T> {
         let offset = self.offset(index).offset;
         if offset < self.limit as u64 {
             with_exposed_provenance_mut(self.start + offset as usize)
-        } else if self.start <= NULL_SIZE {
-            bad_address(offset.wrapping_add(self.start as u64))
         } else {
-            bad_access(offset, self.size)
+            bad_access(self.start, self.size, offset)
         }
     }
 

@@ -163,10 +163,15 @@ static const char *write_heading(void *context, const cw_step *loop)
     const cw_value *end = cw_source(range->test, 1);
     bool includes_end = range->test->op == CW_OP_LE_S || range->test->op == CW_OP_LE_U;
     uint64_t step = cw_source(cw_source(range->advance, 1), 1)->attributes.immediate;
-    const char *text = TEXT(
-        "%s..%s%s", cw_enclose(self, cw_use_value(self, first, type, false), CW_BINDS_SUM),
-        includes_end ? "=" : "",
-        cw_enclose(self, cw_use_value(self, end, type, cw_is_untyped(self, first)), CW_BINDS_SUM));
+    /* rustc unrolls only a range that leaves its end out. */
+    bool moves_end = includes_end && cw_is_constant(end) && end->attributes.immediate < INT8_MAX;
+    bool shows_type = cw_is_untyped(self, first);
+    cw_phrase last = moves_end
+                         ? cw_write_number(self, type, end->attributes.immediate + 1, shows_type)
+                         : cw_use_value(self, end, type, shows_type);
+    const char *text =
+        TEXT("%s..%s%s", cw_enclose(self, cw_use_value(self, first, type, false), CW_BINDS_SUM),
+             includes_end && !moves_end ? "=" : "", cw_enclose(self, last, CW_BINDS_SUM));
     return TEXT("for %s%s in %s", cw_fact_of(self->routine, counter)->uses > 4 ? "" : "_",
                 cw_rust_name_of(&self->body, counter),
                 step == 1 ? text : TEXT("(%s).step_by(%ju)", text, (uintmax_t)step));
