@@ -20,18 +20,26 @@ BEYOND = {
     "children-": "refused: a kernel cannot launch another",
     "heap-": "refused: there is no malloc",
     "virtual_calls": "refused: there is no malloc",
+    "host_rounding_mode": "Rust does not allow the host to change the rounding mode",
+    "wild_atomic": "the kernel is unsafe, and its address is not checked",
+    "misaligned_vector": "a vector's numbers move one by one, and each is aligned",
+}
+BEYOND_SOURCE = {
+    "division_by_zero": "CUDA leaves it undefined, and Rust's operator panics",
+    "word_indexes_wrap": "an index that wraps round 32 bits panics in a debug build",
 }
 
 
 def rust_cases():
     for case in each_case():
         source, flags, name = case.values
-        if not any(part in case.id for part in BEYOND):
-            marks = [] if case.id in QUICK_CASES else [pytest.mark.rust_full]
-            yield pytest.param(source, flags, name, None, id=f"{case.id}-ptx", marks=marks)
-            if not flags:
-                marks = [pytest.mark.rust_full]
-                yield pytest.param(source, flags, name, source, id=f"{case.id}-source", marks=marks)
+        if any(part in case.id for part in BEYOND):
+            continue
+        marks = [pytest.mark.rust_full]
+        quick_marks = [] if case.id in QUICK_CASES else marks
+        yield pytest.param(source, flags, name, None, id=f"{case.id}-ptx", marks=quick_marks)
+        if not flags and not any(part in case.id for part in BEYOND_SOURCE):
+            yield pytest.param(source, flags, name, source, id=f"{case.id}-source", marks=marks)
 
 
 @pytest.mark.parametrize(("source", "flags", "name", "original"), list(rust_cases()))
@@ -46,7 +54,7 @@ def test_case(source, flags, name, original):
         ("programs/heap.cu", [], "malloc(", "malloc"),
         ("printing.cu", [], "printf(", "printf"),
         pytest.param(
-            "children.cu", ["-rdc=true"], "<<<", "the device runtime", marks=pytest.mark.rust_full
+            "children.cu", ["-rdc=true"], "cudaStreamCreate", "the device runtime", marks=pytest.mark.rust_full
         ),
     ],
 )

@@ -48,7 +48,9 @@ static void read_signature(cw_importer *self, LLVMValueRef own, cw_source_functi
     function->is_constructor = function->owner && strcspn(function->owner, "<") == length &&
                                strncmp(function->owner, function->name, length) == 0;
     function->is_library = cw_is_in_library(self, node);
-    function->result = cw_read_debug_type(self, llvm->GetOperand(types, 0));
+    /* The C interface gives the list of `void f()` as empty. */
+    function->result =
+        cw_read_debug_type(self, llvm->GetNumOperands(types) ? llvm->GetOperand(types, 0) : NULL);
     cw_pair_types(self, llvm->GetReturnType(llvm->GlobalGetValueType(own)), function->result);
     for (int i = 1; i < llvm->GetNumOperands(types); i++) {
         CW_PUSH(self->arena, function->parameters,

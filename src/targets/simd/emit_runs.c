@@ -17,22 +17,6 @@ cw_llvm_value cw_unless_idle(const cw_access *self, cw_llvm_value pointer, unsig
                           emitter->windows[space]);
 }
 
-cw_llvm_value cw_call_masked(const cw_access *self, const char *name, cw_llvm_type data,
-                             cw_llvm_value pointer, cw_llvm_value mask, cw_llvm_value stored)
-{
-    cw_llvm_writer *out = self->out;
-    name = cw_arena_format(out->arena, "llvm.masked.%s.%s.%s", name, cw_llvm_suffix(out, data),
-                           cw_llvm_suffix(out, pointer.type));
-    cw_llvm_value alignment = cw_word(self->emitter, self->element_size);
-    if (stored.name) {
-        return cw_llvm_call(out, CW_LLVM_NO_TYPE, name,
-                            CW_LLVM_ARGUMENTS(stored, pointer, alignment, mask));
-    }
-    return cw_llvm_call(
-        out, data, name,
-        CW_LLVM_ARGUMENTS(pointer, alignment, mask, cw_llvm_constant(out, data, 0)));
-}
-
 /* The stretch of memory that some neighbouring lanes use. */
 typedef struct {
     unsigned first_lane;

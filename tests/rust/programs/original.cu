@@ -401,6 +401,12 @@ namespace cg = cooperative_groups;
 
 static __device__ int calls;
 
+__device__ void count_call()
+{
+    __threadfence();
+    atomicAdd_system(&calls, 1);
+}
+
 static __global__ void rotate(int *out, float *angles)
 {
     __shared__ int ring[48];
@@ -412,7 +418,7 @@ static __global__ void rotate(int *out, float *angles)
     float sine;
     sincosf(angles[cta.thread_rank()], &sine, &angles[cta.thread_rank()]);
     angles[cta.thread_rank()] += sine;
-    atomicAdd_system(&calls, 1);
+    count_call();
 }
 
 CASE(groups_and_statics)
