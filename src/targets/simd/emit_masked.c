@@ -51,7 +51,10 @@ static cw_llvm_value call_outlined(const cw_access *self, const char *intrinsic,
         *defined = out;
         define_masked(out, routine, intrinsic, data, pointer, self->element_size);
     }
-    cw_llvm_value bits = cw_llvm_cast(out, "bitcast", mask, cw_llvm_integer(mask.type.lanes, 0));
+    /* The writer's own integers have a power of two of bits. */
+    const char *name = cw_llvm_new_label(out);
+    cw_llvm_line(out, "%%%s = bitcast %s to i%u", name, mask.text, mask.type.lanes);
+    cw_llvm_value bits = {.text = cw_arena_format(out->arena, "i%u %%%s", mask.type.lanes, name)};
     return data.name
                ? cw_llvm_call(out, CW_LLVM_NO_TYPE, routine, CW_LLVM_ARGUMENTS(pointer, bits, data))
                : cw_llvm_call(out, data.type, routine, CW_LLVM_ARGUMENTS(pointer, bits));
