@@ -180,6 +180,48 @@ SAME_AS_HOST(structures)
     return uint32_t(p.moment(t % 3) + q.moment(0)) + p.kind + p.is_fixed + v.x * 7 + v.y;
 }
 
+enum class Side : unsigned char { Left, Right = 200 };
+
+struct Extent {
+    int offset, size;
+};
+
+struct Window : Extent {
+    Side side;
+    Extent parts[2];
+
+    HOST_DEVICE Window(int start, Side side)
+        : Extent{start, 2}, side(side), parts{{1, 2}, {3, start}}
+    {
+    }
+    HOST_DEVICE int &operator[](int index)
+    {
+        return parts[index].size;
+    }
+};
+
+HOST_DEVICE int size_of(const bool &is_wide, const Window &window)
+{
+    return is_wide ? window.size * 2 : window.offset;
+}
+
+HOST_DEVICE int grow(Extent *extent, bool is_wide)
+{
+    extent->size += extent->offset++;
+    is_wide = is_wide || extent->size > 100;
+    return size_of(is_wide, Window(extent->size, Side::Left));
+}
+
+SAME_AS_HOST(classes)
+{
+    Window window(t, t % 2 ? Side::Left : Side::Right);
+    window[t % 2] += 5;
+    auto scaled = [factor = t % 3](int value) { return value * factor; };
+    Extent chosen = t % 5 ? window.parts[0] : Extent{7, 8};
+    int grown = grow(&window, t % 4 == 0);
+    return scaled(grown) + window[0] + window[1] + window.offset + chosen.size + int(window.side);
+}
+
 HOST_DEVICE int sum_of(const int *first, const int *end)
 {
     int sum = 0;

@@ -150,7 +150,7 @@ fn write_plain(item: TokenStream) -> Result<String, &'static str> {
         r#"
         unsafe impl ::crosswarp::Plain for {name} {{}}
         const _: () = {{
-            const fn size<T: ::crosswarp::Plain>() -> usize {{ size_of::<T>() }}
+            const fn size<T: ::crosswarp::Plain>() -> usize {{ ::core::mem::size_of::<T>() }}
             assert!(size::<{name}>() == 0 {sizes}, "{name} has padding; give it a field for that");
         }};"#
     ))

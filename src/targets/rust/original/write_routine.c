@@ -69,13 +69,21 @@ static const char *write_let(cw_writer *self, const cw_value *variable, const cw
 
 /* Statements */
 
+/* Whether the variable is the parameter itself. One that was a `bool` may have become a byte. */
+static bool binds_parameter(const cw_writer *self, const cw_instruction *store)
+{
+    const cw_value *frame = cw_source(store, 0);
+    return cw_source(store, 1)->op == CW_OP_ARGUMENT && self->body.variables[frame->id].is_cell &&
+           type_of(self, cw_source(store, 1))->kind == type_of(self, frame)->element->kind;
+}
+
 static const char *write_first_store(cw_writer *self, const cw_instruction *store)
 {
     const cw_value *frame = cw_source(store, 0);
     if (!self->body.variables[frame->id].is_cell) {
         return declare_holder(self, frame, store);
     }
-    return cw_source(store, 1)->op == CW_OP_ARGUMENT
+    return binds_parameter(self, store)
                ? NULL
                : write_let(self, frame, cw_source(store, 1), type_of(self, frame)->element,
                            write_stored(self, store));
@@ -172,7 +180,9 @@ static const char *write_heading(void *context, const cw_step *loop)
     const char *text =
         TEXT("%s..%s%s", cw_enclose(self, cw_use_value(self, first, type, false), CW_BINDS_SUM),
              includes_end && !moves_end ? "=" : "", cw_enclose(self, last, CW_BINDS_SUM));
-    return TEXT("for %s%s in %s", cw_fact_of(self->routine, counter)->uses > 4 ? "" : "_",
+    enum { USES_IN_HEADING = 4 }; /* the start, the test, and the load and store of the step */
+    return TEXT("for %s%s in %s",
+                cw_fact_of(self->routine, counter)->uses > USES_IN_HEADING ? "" : "_",
                 cw_rust_name_of(&self->body, counter),
                 step == 1 ? text : TEXT("(%s).step_by(%ju)", text, (uintmax_t)step));
 }
@@ -255,10 +265,9 @@ static cw_rust_words write_parameters(cw_writer *self)
     cw_source_function *source = self->routine->source;
     bool *is_mutable = CW_NEW_ARRAY(self->arena, bool, source->parameters.count);
     CW_EACH_INSTRUCTION (store, cw_entry_of(source->code)) {
-        if (store->op == CW_OP_STORE && cw_source(store, 1)->op == CW_OP_ARGUMENT) {
-            const cw_rust_variable *variable = &self->body.variables[cw_source(store, 0)->id];
+        if (store->op == CW_OP_STORE && binds_parameter(self, store)) {
             is_mutable[cw_source(store, 1)->attributes.immediate] =
-                variable->is_cell && variable->is_mutable;
+                self->body.variables[cw_source(store, 0)->id].is_mutable;
         }
     }
     cw_rust_words words = {0};
