@@ -188,7 +188,10 @@ const cw_source_type *cw_read_debug_type(cw_importer *self, LLVMValueRef node)
     const cw_source_type *known = cw_recall(&self->known, node);
     switch (tag_of(self, node)) {
     case TAG_BASIC: return read_basic(self, node);
-    case TAG_ENUMERATION: return cw_scalar_type(self->result, CW_KIND_SIGNED, size_of(self, node));
+    case TAG_ENUMERATION:
+        return llvm->GetOperand(node, CW_FIELD_BASE)
+                   ? read_stored(self, node)
+                   : cw_scalar_type(self->result, CW_KIND_SIGNED, size_of(self, node));
     case TAG_POINTER:
     case TAG_REFERENCE:
     case TAG_RVALUE_REFERENCE:
