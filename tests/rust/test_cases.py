@@ -66,9 +66,12 @@ def test_what_the_crate_lacks_is_refused_with_its_line(name, flags, call, lack):
     assert (file, call in source.read_text().splitlines()[int(line) - 1]) == (str(source), True)
 
 
-@pytest.mark.parametrize("count", [6, pytest.param(1000, marks=pytest.mark.rust_full)])
+@pytest.mark.parametrize(
+    ("seed", "count"), [(730, 10), pytest.param(1, 1000, marks=pytest.mark.rust_full)]
+)
 @pytest.mark.timeout(7200)
-def test_fuzzed_kernels(count, tmp_path):
-    fuzz = [support.BUILD_DIR / "tests/fuzz/fuzz", "--device", "rust", "--count", count]
-    result = support.run(*fuzz, "--timeout", 600, env=settings(), cwd=tmp_path, timeout=7000)
+def test_fuzzed_kernels(seed, count, tmp_path):
+    """Seed 736 compares with the greatest int, which rustc would warn of."""
+    fuzz = [support.BUILD_DIR / "tests/fuzz/fuzz", "--device", "rust", "--seed", seed]
+    result = support.run(*fuzz, "--count", count, env=settings(), cwd=tmp_path, timeout=7000)
     assert result.returncode == 0, result.stdout + result.stderr

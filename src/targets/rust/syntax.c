@@ -127,6 +127,23 @@ const char *cw_rust_float(cw_arena *arena, cw_type type, uint64_t bits, bool sho
                            shows_type ? name : "");
 }
 
+const char *cw_rust_deciding_limit(cw_arena *arena, const cw_value *user, uint32_t index)
+{
+    const cw_value *source = cw_source(user, index);
+    if (user->op < CW_OP_LT_S || user->op > CW_OP_LE_U || !cw_is_constant(source)) {
+        return NULL;
+    }
+    bool is_signed = user->op == CW_OP_LT_S || user->op == CW_OP_LE_S;
+    bool is_greatest = (user->op == CW_OP_LT_S || user->op == CW_OP_LT_U) == (index == 0);
+    unsigned bits = cw_type_bits(source->type);
+    uint64_t all = UINT64_MAX >> (64 - bits);
+    uint64_t limit = (is_greatest ? all : 0) ^ (is_signed ? all - (all / 2) : 0);
+    return source->attributes.immediate == limit
+               ? cw_arena_format(arena, "%c%u::%s", is_signed ? 'i' : 'u', bits,
+                                 is_greatest ? "MAX" : "MIN")
+               : NULL;
+}
+
 const char *cw_rust_type_name(cw_type type)
 {
     static const char *const names[CW_TYPE_COUNT] = {"()",  "bool", "u8",  "u16",

@@ -15,6 +15,12 @@ const char *cw_rust_claim_type(cw_map *names, const char *wish);
 const char *cw_rust_quote(cw_arena *arena, const char *text);
 const char *cw_rust_float(cw_arena *arena, cw_type type, uint64_t bits, bool shows_type);
 
+/*
+ * rustc warns of a comparison that a literal at its type's limit decides. If that source is one,
+ * this gives the limit's name, and else NULL.
+ */
+const char *cw_rust_deciding_limit(cw_arena *arena, const cw_value *user, uint32_t index);
+
 const char *cw_rust_type_name(cw_type type);
 
 /* On one line, whatever the text holds. */

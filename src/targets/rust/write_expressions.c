@@ -182,6 +182,10 @@ static const char *write_placeholder(cw_rust *self, const cw_value *value, expre
     }
     uint32_t index = (uint32_t)(at[1] - '0');
     const cw_value *source = cw_source(value, index);
+    const char *limit = cw_rust_deciding_limit(self->arena, value, index);
+    if (limit) {
+        return limit;
+    }
     if (*at == '~') {
         return write_signed(self, source, at[2] == ')');
     }

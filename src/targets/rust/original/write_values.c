@@ -149,7 +149,6 @@ static cw_phrase join(const cw_writer *self, cw_phrase left, const char *sign, c
 
 /* Comparisons */
 
-/* rustc warns of a comparison that a literal at the type's limit decides. */
 static cw_phrase write_compared(cw_writer *self, const cw_value *comparison, uint32_t index,
                                 bool shows_type)
 {
@@ -159,9 +158,8 @@ static cw_phrase write_compared(cw_writer *self, const cw_value *comparison, uin
         cw_phrase pointer = cw_use_value(self, value, type_of(self, value), true);
         return cw_primary(TEXT("%s.address()", cw_enclose(self, pointer, CW_BINDS_PRIMARY)));
     }
-    bool is_decided = has_bits(value, 0) && comparison->op == (index ? CW_OP_LT_U : CW_OP_LE_U);
-    return is_decided ? cw_primary(TEXT("%s::MIN", cw_write_type(self, type)))
-                      : cw_use_value(self, value, type, shows_type);
+    const char *limit = cw_rust_deciding_limit(self->arena, comparison, index);
+    return limit ? cw_primary(limit) : cw_use_value(self, value, type, shows_type);
 }
 
 static cw_phrase negate(const cw_writer *self, cw_phrase phrase)
