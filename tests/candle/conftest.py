@@ -21,7 +21,8 @@ def launch_translated(target, exact, usual, *arguments, **shape):
 
 
 def launch_as_rust(file, *arguments, **shape):
-    usual = rust.settings(kernels.SOURCES / f"{file}.cu")
+    """The tests let signed integers overflow, which CUDA leaves undefined."""
+    usual = rust.settings(kernels.SOURCES / f"{file}.cu") | {"RUST_WRAPS": 1}
     launch_translated("rust", rust.settings(), usual, file, *arguments, **shape)
 
 

@@ -118,11 +118,12 @@ static cw_fuzz_verdict try_seed(cw_arena *arena, cw_fuzz_subject subject, uint32
 {
     cw_fuzz_kernel kernel = cw_fuzz_generate(arena, seed);
     const char *ptx = cw_fuzz_write(arena, &kernel);
-    cw_fuzz_verdict verdict = cw_fuzz_try(subject, ptx, NULL);
+    const char *path = cw_arena_format(arena, "fuzz-%u.ptx", seed);
+    /* It reports a failure at once, since that may not come again. */
+    cw_fuzz_verdict verdict = cw_fuzz_try(subject, ptx, path);
     if (verdict <= CW_FUZZ_DOES_NOT_FIT) {
         return verdict;
     }
-    const char *path = cw_arena_format(arena, "fuzz-%u.ptx", seed);
     save(path, ptx);
     fprintf(stderr, "seed %u: %s; shrinking %s\n", seed, verdicts[verdict], path);
     ptx = cw_fuzz_minimise(arena, subject, &kernel, verdict);

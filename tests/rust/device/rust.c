@@ -3,7 +3,7 @@
  * as errors, so that whole CUDA programs and the fuzzer can check the translation and the crate.
  *
  * If RUST_SOURCE names the program's source, kernels follow that where they can. With RUST_INSISTS
- * set too, one that cannot is an error.
+ * set too, one that cannot is an error. With RUST_WRAPS, an overflow wraps as in a release build.
  */
 #include <dlfcn.h>
 #include <pthread.h>
@@ -119,6 +119,8 @@ static cw_status compile(void *context, cw_diagnostic *diagnostic)
                                      "-Dwarnings",
                                      "-Cprefer-dynamic",
                                      "-Crpath",
+                                     getenv("RUST_WRAPS") ? "-Coverflow-checks=no"
+                                                          : "-Coverflow-checks=yes",
                                      ("--extern=crosswarp=" CW_CRATE "/libcrosswarp.rlib"),
                                      ("-L" CW_CRATE "/deps"),
                                      "-o",
