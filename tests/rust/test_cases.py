@@ -54,7 +54,11 @@ def test_case(source, flags, name, original):
         ("programs/heap.cu", [], "malloc(", "malloc"),
         ("printing.cu", [], "printf(", "printf"),
         pytest.param(
-            "children.cu", ["-rdc=true"], "cudaStreamCreate", "the device runtime", marks=pytest.mark.rust_full
+            "children.cu",
+            ["-rdc=true"],
+            "cudaStreamCreate",
+            "the device runtime",
+            marks=pytest.mark.rust_full,
         ),
     ],
 )
