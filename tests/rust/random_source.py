@@ -111,8 +111,9 @@ class Writer:
             lambda: f"if ({test}) {body()}",
             lambda: f"if ({test}) {body()} else {body()}",
             lambda: (
-                f"for ({self.rng.choice(TYPES[:6])} {turn} = 0; {turn} < int({self.index(names, 4)})"
-                f" && {turn} < 9; {turn}++) {body(*leaving, inner=counted)}"
+                f"for ({self.rng.choice(TYPES[:6])} {turn} = 0; "
+                f"{turn} < int({self.index(names, 4)}) && {turn} < 9; {turn}++) "
+                f"{body(*leaving, inner=counted)}"
             ),
             lambda: (
                 f"for (int {turn} = 1; {turn} <= 5; {turn} += 2) {body(*leaving, inner=counted)}"

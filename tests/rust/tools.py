@@ -21,7 +21,7 @@ def rust_libraries():
 
 
 def settings(source=None, insists=False):
-    """With the runtime of device/, every device is Rust. Without a source, kernels follow the PTX."""
+    """With the runtime of device/, every device is Rust. rust.c explains the variables."""
     folders = [support.BUILD_DIR / "rust-device", support.LIBRARY_DIR, rust_libraries()]
     return {
         "LD_LIBRARY_PATH": ":".join(map(str, folders)),

@@ -142,7 +142,7 @@ impl<T: Plain> Buffer<T> {
     /// The same memory, as elements of another type.
     pub fn cast<U: Plain>(self) -> Result<Buffer<U>> {
         let (size, each) = (self.storage.size, size_of::<U>());
-        if each == 0 || size % each != 0 || self.address() % align_of::<U>() as u64 != 0 {
+        if each == 0 || size % each != 0 || !self.address().is_multiple_of(align_of::<U>() as u64) {
             return Err(Error::Memory(format!(
                 "this buffer of {size} bytes cannot hold elements of {each}"
             )));

@@ -148,7 +148,7 @@ impl Stream {
     /// A device buffer with those values. It takes over their memory if the device can use it.
     pub fn upload<T: Plain>(&self, values: Vec<T>) -> Result<Buffer<T>> {
         // Kernels may read several elements at once, as they can from `cudaMalloc`'s memory.
-        if self.device.pool.backend.has_host_memory() && values.as_ptr().addr() % 16 == 0 {
+        if self.device.pool.backend.has_host_memory() && values.as_ptr().addr().is_multiple_of(16) {
             let len = values.len();
             return Ok(Buffer::new(Storage::adopt(&self.device, values), len));
         }

@@ -164,7 +164,8 @@ fn a_vector_moves_in_and_out() {
     let place = values.as_ptr();
     let buffer = stream.upload(values).unwrap();
     assert_eq!(buffer.address(), place.addr() as u64);
-    assert_eq!(stream.download(buffer).wait().unwrap().as_ptr(), place);
+    let returned = stream.download(buffer).wait().unwrap();
+    assert_eq!(returned.as_ptr(), place);
 }
 
 #[test]

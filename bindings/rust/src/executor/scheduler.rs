@@ -157,7 +157,8 @@ impl<F: Future<Output = ()>> Resident<F> {
         if lanes_where(lanes, is_there) != live {
             return;
         }
-        let Some(barrier) = self.barriers.get_mut(number as usize).filter(|_| threads % 32 == 0)
+        let Some(barrier) =
+            self.barriers.get_mut(number as usize).filter(|_| threads.is_multiple_of(32))
         else {
             return context::fault(format_args!(
                 "there is no barrier {number} for {threads} threads"
