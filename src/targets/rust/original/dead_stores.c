@@ -24,7 +24,7 @@ static bool changes_nothing(const sweep *self, const cw_instruction *store)
     while (between && between != load && between->op != CW_OP_STORE) {
         between = between->previous;
     }
-    return between == load && load->op == CW_OP_LOAD &&
+    return between && between == load && load->op == CW_OP_LOAD &&
            cw_is_same_place(self->routine, cw_source(load, 0), cw_source(store, 0));
 }
 

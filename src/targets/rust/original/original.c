@@ -120,36 +120,38 @@ static void add_to_file(cw_writer *writer, cw_routine *routine, cw_text *out)
 static bool has_parameters_of(const cw_source_function *kernel, const cw_program *program)
 {
     uint32_t count = 0;
+    bool agrees = true;
     CW_EACH (variable, program->variables) {
-        if (variable->space == CW_SPACE_PARAMETER &&
-            (count == kernel->parameters.count ||
-             kernel->parameters.items[count++]->size != variable->size)) {
-            return false;
+        if (variable->space == CW_SPACE_PARAMETER) {
+            agrees &= count < kernel->parameters.count &&
+                      kernel->parameters.items[count]->size == variable->size;
+            count++;
         }
     }
-    return count == kernel->parameters.count;
+    return agrees && count == kernel->parameters.count;
 }
 
 cw_status cw_rust_write_original(cw_rust_originals *originals, uint32_t number,
                                  const cw_program *program, const cw_rust_options *options,
                                  cw_rust_traits traits, cw_text *out, cw_diagnostic *diagnostic)
 {
-    if (originals->refusal) {
-        *diagnostic = *originals->refusal;
+    const cw_source_function *source =
+        originals->refusal ? NULL : originals->imported.kernels[number];
+    cw_routine *kernel = source ? source->own : NULL;
+    if (!kernel) {
+        *diagnostic = *(source ? source->refusal : originals->refusal);
         return CW_UNSUPPORTED;
     }
-    const cw_source_function *source = originals->imported.kernels[number];
-    cw_routine *kernel = source->own;
     cw_writer writer = {cw_arena_child(originals->arena), originals, .program = program,
                         .variables = options->variables};
-    if (kernel && traits.spins) {
+    if (traits.spins) {
         cw_refuse_routine(kernel, source->location, "a loop may wait for other threads");
-    } else if (kernel && !has_parameters_of(source, program)) {
+    } else if (!has_parameters_of(source, program)) {
         cw_refuse_routine(kernel, source->location, "clang and nvcc differ on its parameters");
-    } else if (kernel) {
+    } else {
         write_all(writer, kernel, options->name);
     }
-    if (kernel && kernel->is_unsafe && !traits.is_unsafe) {
+    if (kernel->is_unsafe && !traits.is_unsafe) {
         cw_refuse_routine(kernel, source->location,
                           "a pointer that it keeps in memory would lose its bounds");
     }

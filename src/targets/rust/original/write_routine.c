@@ -236,17 +236,20 @@ static void plan(cw_writer *self)
     set_results(routine);
     self->forest = cw_normalise_loops(self->arena, code);
     cw_choose_inline(routine);
-    *body = (cw_rust_body){self->arena, &style, self, code,
-                           .has_result = routine->source->result->kind != CW_KIND_VOID};
-    body->variables = CW_NEW_ARRAY(self->arena, cw_rust_variable, code->value_count);
-    body->structure =
+    cw_structure *structure =
         cw_find_structure(self->arena, code, &self->forest,
                           (cw_structure_options){.may_return = true, .follows_source = true});
-    bool *is_named =
-        memset(CW_NEW_ARRAY(self->arena, bool, code->value_count), true, code->value_count);
-    body->expressions =
-        cw_plan_expressions(self->arena, code, body->structure,
-                            (cw_expression_rules){is_inline, never_repeats, is_named, routine});
+    bool *is_named = CW_NEW_ARRAY(self->arena, bool, code->value_count);
+    memset(is_named, true, code->value_count);
+    cw_expression_rules rules = {is_inline, never_repeats, is_named, routine};
+    *body = (cw_rust_body){self->arena,
+                           &style,
+                           self,
+                           code,
+                           structure,
+                           cw_plan_expressions(self->arena, code, structure, rules),
+                           .has_result = routine->source->result->kind != CW_KIND_VOID};
+    body->variables = CW_NEW_ARRAY(self->arena, cw_rust_variable, code->value_count);
     self->first_stores = CW_NEW_ARRAY(self->arena, const cw_instruction *, code->value_count);
     CW_EACH_VALUE (frame, routine) {
         if (frame->op == CW_OP_FRAME) {
