@@ -135,13 +135,16 @@ cw_status cw_rust_write_original(cw_rust_originals *originals, uint32_t number,
                                  const cw_program *program, const cw_rust_options *options,
                                  cw_rust_traits traits, cw_text *out, cw_diagnostic *diagnostic)
 {
-    const cw_source_function *source =
-        originals->refusal ? NULL : originals->imported.kernels[number];
-    cw_routine *kernel = source ? source->own : NULL;
-    if (!kernel) {
-        *diagnostic = *(source ? source->refusal : originals->refusal);
+    if (originals->refusal) {
+        *diagnostic = *originals->refusal;
         return CW_UNSUPPORTED;
     }
+    const cw_source_function *source = originals->imported.kernels[number];
+    if (source->refusal) {
+        *diagnostic = *source->refusal;
+        return CW_UNSUPPORTED;
+    }
+    cw_routine *kernel = source->own;
     cw_writer writer = {cw_arena_child(originals->arena), originals, .program = program,
                         .variables = options->variables};
     if (traits.spins) {
