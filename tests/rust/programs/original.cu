@@ -121,6 +121,9 @@ SAME_AS_HOST(integers)
     uint32_t before = t - 100;
     hash ^= (1u << (t & 31)) | (hash >> (t % 32)) | uint32_t(int(hash) >> 3);
     hash += before + 200 + ~t + -t + byte * tiny + half / 3 + half % 5;
+    int left = hash, right = before;
+    int product = unsigned(left) * unsigned(right);
+    hash += product;
     hash += uint32_t(negative / 1000) + uint32_t(wide % 77) + (before >= 0) + (byte < 256);
     return hash + (int(hash) < tiny) + (tiny < 0 ? 1 : 2) + unsigned(float(byte) * 1.5f);
 }
@@ -477,4 +480,18 @@ CASE(groups_and_statics)
     int count;
     REQUIRE_SUCCESS(cudaMemcpyFromSymbol(&count, calls, sizeof count));
     EXPECT_EQUAL(count, 48);
+}
+
+__global__ void make_seeds(int *seeds)
+{
+    int seed = (blockIdx.x * blockDim.x + threadIdx.x) * 16000057;
+    seeds[blockIdx.x * blockDim.x + threadIdx.x] = seed;
+}
+
+CASE(a_position_can_seed_a_hash)
+{
+    Buffer<int> seeds(600);
+    make_seeds<<<3, 200>>>(seeds);
+    finish();
+    EXPECT_EACH(600, seeds[i], int(i * 16000057u));
 }

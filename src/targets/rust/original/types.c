@@ -5,7 +5,8 @@
  */
 #include "targets/rust/original/routine.h"
 
-enum { LARGE = 1 << 24 }; /* a constant from here on suggests a hash */
+/* A constant from here on suggests a hash. So does one that scales a position beyond any block. */
+enum { LARGE = 1 << 24, LARGEST_SCALE = 1 << 12 };
 
 static const cw_source_type *with_sign(const cw_routine *self, const cw_value *value,
                                        bool is_signed)
@@ -138,7 +139,15 @@ static bool is_position(const cw_value *value)
     if (value->op == CW_OP_ADD || value->op == CW_OP_MUL) {
         return is_position(cw_source(value, 0)) && is_position(cw_source(value, 1));
     }
-    return value->op == CW_OP_SPECIAL || (cw_is_constant(value) && !is_large(value, false));
+    return value->op == CW_OP_SPECIAL ||
+           (cw_is_constant(value) && value->attributes.immediate <= LARGEST_SCALE);
+}
+
+static bool has_position(const cw_routine *self, const cw_value *value)
+{
+    return is_sum_or_product(self, value)
+               ? has_position(self, cw_source(value, 0)) || has_position(self, cw_source(value, 1))
+               : value->op == CW_OP_SPECIAL;
 }
 
 static bool is_int_or_position(const cw_routine *self, const cw_value *value)
@@ -163,8 +172,7 @@ static const cw_source_type *settle_arithmetic(cw_routine *self, const cw_value 
     /* `threadIdx.x - radius` is unsigned only by C's rules. */
     note->cannot_wrap = (marks & (CW_MARK_INDEX | CW_MARK_SIGNED)) && value->type == CW_I32 &&
                         is_int_or_position(self, first) && is_int_or_position(self, second) &&
-                        !(cw_is_constant(first) && has_sign(self, second, CW_KIND_SIGNED)) &&
-                        !(cw_is_constant(second) && has_sign(self, first, CW_KIND_SIGNED));
+                        has_position(self, value);
     return note->cannot_wrap ? with_sign(self, value, true) : cw_operand_type(self, value);
 }
 
