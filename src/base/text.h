@@ -3,6 +3,7 @@
 #define CW_BASE_TEXT_H
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "base/arena.h"
 
@@ -19,6 +20,11 @@ void cw_text_vformat(cw_text *text, const char *format, va_list arguments) CW_PR
 
 /* The fewest digits that give the finite number back as a float or a double, in any locale. */
 const char *cw_shortest_decimal(cw_arena *arena, double value, bool is_single);
+
+static inline bool cw_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 static inline const char *cw_text_string(const cw_text *text)
 {

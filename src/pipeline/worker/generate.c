@@ -16,6 +16,7 @@
 #include "base/bits.h"
 #include "base/paths.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "targets/simd/abi.h"
 
 /*
@@ -214,11 +215,6 @@ static cw_status compile_and_link(job *self, cw_process_result *result)
     return CW_OK;
 }
 
-static bool starts_with(const char *text, const char *heading)
-{
-    return strncmp(text, heading, strlen(heading)) == 0;
-}
-
 cw_status cw_generate(const char *text, size_t length, cw_file *shared_object,
                       cw_diagnostic *diagnostic)
 {
@@ -227,9 +223,9 @@ cw_status cw_generate(const char *text, size_t length, cw_file *shared_object,
                        triple);
     }
     job self = {.text = text, .length = length, .diagnostic = diagnostic};
-    self.kind = starts_with(text, CW_SIMD_WASM_HEADING)    ? WASM
-                : starts_with(text, CW_SIMD_QUICK_HEADING) ? QUICK
-                                                           : NATIVE;
+    self.kind = cw_starts_with(text, CW_SIMD_WASM_HEADING)    ? WASM
+                : cw_starts_with(text, CW_SIMD_QUICK_HEADING) ? QUICK
+                                                              : NATIVE;
     if (self.kind == WASM && !machines[WASM]) {
         start_wasm();
     }

@@ -4,11 +4,6 @@
 #include "base/paths.h"
 #include "source/hip/translator.h"
 
-static bool starts_with(const char *name, const char *prefix)
-{
-    return strncmp(name, prefix, strlen(prefix)) == 0;
-}
-
 const char *cw_with_hip_prefix(cw_arena *arena, const char *name)
 {
     static const char *const prefixes[][2] = {
@@ -16,7 +11,7 @@ const char *cw_with_hip_prefix(cw_arena *arena, const char *name)
         {"curand", "hiprand"}, {"CURAND", "HIPRAND"}, {"cu", "hip"},
     };
     for (size_t i = 0; i < CW_COUNT_OF(prefixes); i++) {
-        if (starts_with(name, prefixes[i][0])) {
+        if (cw_starts_with(name, prefixes[i][0])) {
             return cw_arena_format(arena, "%s%s", prefixes[i][1], name + strlen(prefixes[i][0]));
         }
     }
@@ -28,18 +23,19 @@ bool cw_looks_like_cuda(const char *name)
     static const char *const before_capital[] = {"cuda", "cu",          "cublas",  "curand",
                                                  "CU_",  "CUDA_ERROR_", "CUBLAS_", "CURAND_"};
     for (size_t i = 0; i < CW_COUNT_OF(before_capital); i++) {
-        if (starts_with(name, before_capital[i]) &&
+        if (cw_starts_with(name, before_capital[i]) &&
             isupper((unsigned char)name[strlen(before_capital[i])])) {
             return true;
         }
     }
-    return starts_with(name, "CU") && islower((unsigned char)name[2]) &&
+    return cw_starts_with(name, "CU") && islower((unsigned char)name[2]) &&
            islower((unsigned char)name[3]);
 }
 
 bool cw_is_always_declared(const char *name)
 {
-    return starts_with(name, "cuda") || starts_with(name, "__") || starts_with(name, "make_cuda");
+    return cw_starts_with(name, "cuda") || cw_starts_with(name, "__") ||
+           cw_starts_with(name, "make_cuda");
 }
 
 static void add_entry(cw_hip_translator *self, const char *section, char *word)
@@ -91,10 +87,11 @@ const cw_hip_name *cw_find_hip_name(const cw_hip_translator *self, const char *n
     size_t length = strlen(name);
     const cw_hip_name *found = cw_map_get(&self->names, name, length);
     size_t stem = length - strlen("_v2");
-    bool has_version =
-        stem < length && starts_with(name + stem, "_v") && isdigit((unsigned char)name[length - 1]);
-    return found || !has_version || !starts_with(name, "cu") ? found
-                                                             : cw_map_get(&self->names, name, stem);
+    bool has_version = stem < length && cw_starts_with(name + stem, "_v") &&
+                       isdigit((unsigned char)name[length - 1]);
+    return found || !has_version || !cw_starts_with(name, "cu")
+               ? found
+               : cw_map_get(&self->names, name, stem);
 }
 
 const cw_hip_name *cw_find_hip_header(const cw_hip_translator *self, const char *name)

@@ -7,11 +7,6 @@
 #include "base/walk.h"
 #include "source/import/importer.h"
 
-static bool has_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* One that may change what the source means, and that clang does not get, ends the import. */
 static cw_status add_flags(cw_arena *arena, cw_words flags, cw_words *words,
                            cw_diagnostic *diagnostic)
@@ -41,13 +36,13 @@ static cw_status add_flags(cw_arena *arena, cw_words flags, cw_words *words,
         }
         bool is_known = false;
         for (size_t k = 0; k < CW_COUNT_OF(shared) && !strchr(flag, ','); k++) {
-            if (has_prefix(flag, shared[k])) {
+            if (cw_starts_with(flag, shared[k])) {
                 CW_PUSH(arena, *words, flag);
                 is_known = true;
             }
         }
         for (size_t k = 0; k < CW_COUNT_OF(harmless); k++) {
-            is_known |= has_prefix(flag + (flag[1] == '-'), harmless[k]);
+            is_known |= cw_starts_with(flag + (flag[1] == '-'), harmless[k]);
         }
         if (!is_known) {
             return cw_fail(diagnostic, CW_UNSUPPORTED, CW_NOWHERE, "clang cannot be given '%s'",

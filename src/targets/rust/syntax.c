@@ -15,13 +15,10 @@ static const char keywords[] =
 /* What a kernel, a parameter or a type of the same name would hide. */
 static const char items[] =
     " atomic block bool core crosswarp f32 f64 grid i16 i32 i64 i8 local maths old parameters ptx "
-    "shared "
-    "std thread u128 u16 u32 u64 u8 warp "
+    "shared std thread u128 u16 u32 u64 u8 warp "
     "Address Array Block Buffer Clone Copy Debug Device Dim3 Double2 Float2 Float3 Float4 Grid "
-    "Int2 "
-    "Int3 Int4 Local LocalMemory Plain Ptr PtrMut Self SharedMemory Stream Uchar4 Uint2 Uint3 "
-    "Uint4 "
-    "Variable Variables ";
+    "Int2 Int3 Int4 Local LocalMemory Plain Ptr PtrMut Self SharedMemory Stream Uchar4 Uint2 "
+    "Uint3 Uint4 Variable Variables ";
 
 static bool is_reserved(cw_arena *arena, const char *name, const char *reserved)
 {
@@ -136,7 +133,7 @@ const char *cw_rust_deciding_limit(cw_arena *arena, const cw_value *user, uint32
     bool is_signed = user->op == CW_OP_LT_S || user->op == CW_OP_LE_S;
     bool is_greatest = (user->op == CW_OP_LT_S || user->op == CW_OP_LT_U) == (index == 0);
     unsigned bits = cw_type_bits(source->type);
-    uint64_t all = UINT64_MAX >> (64 - bits);
+    uint64_t all = cw_low_bits(bits);
     uint64_t limit = (is_greatest ? all : 0) ^ (is_signed ? all - (all / 2) : 0);
     return source->attributes.immediate == limit
                ? cw_arena_format(arena, "%c%u::%s", is_signed ? 'i' : 'u', bits,

@@ -23,7 +23,7 @@ static bool only_computes(cw_routine *self, const cw_block *block, const cw_valu
     return block->predecessors.count == 1 && count == count_tree(self, block, value);
 }
 
-/* Moves all but its terminator, and cuts it off. */
+/* Moves all of the arm but its terminator into the block. */
 static void absorb(cw_routine *self, cw_block *block, cw_block *arm)
 {
     while (arm->first != arm->last) {

@@ -119,7 +119,7 @@ cw_phrase cw_write_number(cw_writer *self, const cw_source_type *type, uint64_t 
     const char *name = cw_write_stored_type(self, type);
     const char *suffix = shows_type ? name : "";
     unsigned width = 8 * (unsigned)type->size;
-    uint64_t all = UINT64_MAX >> (64 - width);
+    uint64_t all = cw_low_bits(width);
     const char *text = NULL;
     if (type->kind == CW_KIND_BOOL) {
         text = bits ? "true" : "false";

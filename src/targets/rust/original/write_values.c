@@ -70,7 +70,7 @@ static bool is_shift(const cw_value *value)
 static bool has_bits(const cw_value *value, uint64_t bits)
 {
     return cw_is_constant(value) &&
-           value->attributes.immediate == (bits & (UINT64_MAX >> (64 - cw_type_bits(value->type))));
+           value->attributes.immediate == (bits & cw_low_bits(cw_type_bits(value->type)));
 }
 
 static bool is_not(const cw_value *value)
