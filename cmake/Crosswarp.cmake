@@ -37,6 +37,13 @@ function(cw_library name)
   target_link_libraries(${name} PUBLIC ${arg_USES})
 endfunction()
 
+# cw_embed(SOURCE FILE): gives the C file the other's path as CW_EMBEDDED_FILE, for CW_EMBED().
+function(cw_embed source file)
+  set(path ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${path}
+                              COMPILE_DEFINITIONS "CW_EMBEDDED_FILE=\"${path}\"")
+endfunction()
+
 # Adds every folder below the current one that has a CMakeLists.txt.
 function(cw_add_subdirectories)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

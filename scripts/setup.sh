@@ -236,3 +236,8 @@ need_rust() {
     once rust 1.96.0 install_conda_package "$deps/rust" rust=1.96.0 \
         rust-std-wasm32-unknown-unknown=1.96.0
 }
+
+# PyPI's build of PyTorch brings gigabytes of NVIDIA's libraries. This one has its own Python.
+need_torch() {
+    once torch 2.14.1 install_conda_package "$deps/torch" 'pytorch=2.14.1=cpu*' numpy
+}

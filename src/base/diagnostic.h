@@ -22,6 +22,7 @@ typedef enum {
     CW_NO_PTX,        /* an image that holds no PTX that we can use */
     CW_INVALID_PTX,
     CW_INVALID_IR,
+    CW_INVALID_PYTHON,
     CW_COMPILER_FAILED,
 
     /* Faults of a running kernel. */

@@ -28,6 +28,21 @@ void cw_text_append(cw_text *text, const void *data, size_t size)
     text->data[text->length] = '\0';
 }
 
+void cw_text_add_integer(cw_text *text, int64_t value)
+{
+    char digits[20];
+    char *first = digits + sizeof digits;
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do {
+        *--first = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest);
+    if (value < 0) {
+        *--first = '-';
+    }
+    cw_text_append(text, first, (size_t)(digits + sizeof digits - first));
+}
+
 void cw_text_vformat(cw_text *text, const char *format, va_list arguments)
 {
     reserve(text, 0);
