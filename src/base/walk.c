@@ -97,3 +97,9 @@ const char *cw_without_suffix(cw_arena *arena, const char *path)
     const char *dot = strrchr(basename(path), '.');
     return dot ? cw_arena_copy(arena, path, (size_t)(dot - path)) : path;
 }
+
+const char *cw_stem_of(cw_arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return cw_without_suffix(arena, slash ? slash + 1 : path);
+}

@@ -27,5 +27,7 @@ cw_status cw_read_into_arena(cw_arena *arena, const char *path, cw_file *file,
 const char *cw_folder_of(cw_arena *arena, const char *path);
 /* The path without its last dot and what follows. */
 const char *cw_without_suffix(cw_arena *arena, const char *path);
+/* The file's name alone, without its suffix. */
+const char *cw_stem_of(cw_arena *arena, const char *path);
 
 #endif

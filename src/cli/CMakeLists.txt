@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(crosswarp ${sources})
-target_link_libraries(crosswarp PRIVATE cw_hip_source cw_ptx cw_devices cw_rust_original cjson)
+target_link_libraries(crosswarp PRIVATE cw_corpus cw_hip_source cw_ptx cw_devices cw_rust_original cjson)
 
 # What `translate --to web` puts beside the kernels: the package, and the files that import it.
 set(web ${PROJECT_BINARY_DIR}/share/crosswarp/web)

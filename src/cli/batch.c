@@ -1,8 +1,10 @@
 #include "cli/batch.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,8 +29,12 @@ static cw_status run_job(void *context, cw_diagnostic *diagnostic)
 static cw_status start(slot *own, const cw_batch *batch, uint32_t job, cw_diagnostic *diagnostic)
 {
     *own = (slot){.batch = batch, .job = job};
+    pid_t parent = getpid();
     pid_t process = fork();
     if (process == 0) {
+        if (prctl(PR_SET_PDEATHSIG, SIGHUP) == 0 && getppid() != parent) {
+            _exit(0);
+        }
         own->diagnostic.status = cw_arena_guard(run_job, own, &own->diagnostic);
         cw_cache_drop_temporary();
         _exit(0);
@@ -70,6 +76,9 @@ cw_status cw_run_batch(const cw_batch *batch, cw_diagnostic *diagnostic)
     cw_status status = CW_OK;
     for (uint32_t job = 0; job < batch->count && status == CW_OK; job++) {
         slot *own = job < count ? &slots[job] : finish_one(slots, count);
+        if (batch->stops && *batch->stops) {
+            break;
+        }
         status = own ? start(own, batch, job, diagnostic)
                      : cw_fail_errno(diagnostic, "wait for", "a job");
     }

@@ -11,9 +11,10 @@ typedef struct {
     cw_status (*run)(void *context, uint32_t job, uint64_t *answer, cw_diagnostic *diagnostic);
     /* In ours, as each ends. `failure` is NULL after a success. */
     void (*finish)(void *context, uint32_t job, uint64_t answer, const cw_diagnostic *failure);
+    const bool *stops; /* if not NULL, no further job starts once this is true */
 } cw_batch;
 
-/* Starts the jobs in order. It fails only if it cannot start one. */
+/* Starts the jobs in order. It fails only if it cannot start one. They end if we do. */
 cw_status cw_run_batch(const cw_batch *batch, cw_diagnostic *diagnostic);
 
 #endif

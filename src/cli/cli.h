@@ -11,7 +11,9 @@ enum {
     CW_TAKES_NVCC_ARGUMENTS = 1 << 2,    /* everything, unparsed */
     CW_TAKES_DEVICE = 1 << 3,
     CW_TAKES_JSON = 1 << 4,
-    CW_TAKES_TARGET = 1 << 5, /* --to, -o and the options of the targets */
+    CW_TAKES_TARGET = 1 << 5, /* --to and the options of the targets */
+    CW_TAKES_OUTPUT = 1 << 6,
+    CW_TAKES_CORPUS = 1 << 7,
 };
 
 /* A parsed command line. An option that was not given is NULL or false. */
@@ -29,23 +31,37 @@ typedef struct {
     bool exact_floats;
     bool force;
     bool makes_crate;
+    struct {
+        const char *count;
+        cw_words categories;
+        const char *seed;
+        const char *format;
+        const char *codegen;
+        const char *shard;
+        const char *from;
+        bool verify;
+    } corpus;
     bool json;
     bool help;
 } cw_options;
+
+/* CW_INVALID_ARGUMENT means misuse. The arena is guarded. */
+typedef cw_status cw_cli_action(cw_arena *arena, const cw_options *options,
+                                cw_diagnostic *diagnostic);
 
 typedef struct {
     const char *name;
     const char *summary;
     const char *help;
     unsigned takes;
-    /* CW_INVALID_ARGUMENT means misuse. The arena is guarded. */
-    cw_status (*run)(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic);
+    cw_cli_action *run;
 } cw_cli_command;
 
 extern const cw_cli_command cw_run_command;
 extern const cw_cli_command cw_cc_command;
 extern const cw_cli_command cw_inspect_command;
 extern const cw_cli_command cw_translate_command;
+extern const cw_cli_command cw_corpus_command;
 extern const cw_cli_command cw_doctor_command;
 
 /* `words` are those after the command's name. */
@@ -60,6 +76,11 @@ cw_status cw_parse_options(cw_arena *arena, unsigned takes, cw_words words, cw_o
 static inline bool cw_is_cuda_source(const char *path)
 {
     return cw_path_has_suffix(path, ".cu");
+}
+
+static inline bool cw_is_python_source(const char *path)
+{
+    return cw_path_has_suffix(path, ".py");
 }
 
 #endif

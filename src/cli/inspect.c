@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/input.h"
+#include "cli/python.h"
 #include "cli/reports.h"
 #include "devices/device.h"
 
@@ -146,7 +147,7 @@ static void print_report(const inspection *report)
            kernels == 1 ? "" : "s", variables, variables == 1 ? "" : "s");
 }
 
-static cw_status inspect(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic)
+static cw_status describe(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic)
 {
     cw_keep_json_in(arena);
     cJSON *root = cJSON_CreateObject();
@@ -163,6 +164,13 @@ static cw_status inspect(cw_arena *arena, const cw_options *options, cw_diagnost
     return CW_OK;
 }
 
+static cw_status inspect(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic)
+{
+    return cw_is_python_source(options->file)
+               ? cw_run_on_python(arena, describe, options, diagnostic)
+               : describe(arena, options, diagnostic);
+}
+
 const cw_cli_command cw_inspect_command = {
     .name = "inspect",
     .summary = "list a file's kernels, and which devices can run each",
@@ -171,7 +179,7 @@ const cw_cli_command cw_inspect_command = {
         "\n"
         "Lists the kernels with their parameters, and the device variables. For each kernel it\n"
         "says which devices can run it, or why they cannot.\n"
-        "FILE is a .cu file, PTX, a fat binary, or a program, shared library or object file.\n"
+        "FILE is a .cu or .py file, PTX, a fat binary, or a program, library or object file.\n"
         "\n"
         "  --json       print JSON instead of text\n"
         "  NVCC FLAGS   for a .cu file, in their form with one dash\n",

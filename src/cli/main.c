@@ -8,7 +8,8 @@
 enum { EXIT_MISUSE = 2 };
 
 static const cw_cli_command *const commands[] = {
-    &cw_run_command, &cw_cc_command, &cw_inspect_command, &cw_translate_command, &cw_doctor_command,
+    &cw_run_command,       &cw_cc_command,     &cw_inspect_command,
+    &cw_translate_command, &cw_corpus_command, &cw_doctor_command,
 };
 
 static void print_help(FILE *stream)

@@ -35,11 +35,22 @@ static cw_status take_nvcc_flag(option_parser *parser, const char *flag, cw_diag
     return CW_OK;
 }
 
+/* The list runs to the next option. */
+static void take_categories(option_parser *parser, const char *first)
+{
+    cw_words *categories = &parser->options->corpus.categories;
+    CW_PUSH(parser->arena, *categories, first);
+    while (parser->next < parser->words.count && parser->words.items[parser->next][0] != '-') {
+        CW_PUSH(parser->arena, *categories, parser->words.items[parser->next++]);
+    }
+}
+
 static cw_status take_option(option_parser *parser, const char *word, cw_diagnostic *diagnostic)
 {
     cw_options *options = parser->options;
     const char *architecture = NULL;
     const char *block = NULL;
+    const char *category = NULL;
     const struct {
         const char *name;
         unsigned needs;
@@ -58,12 +69,25 @@ static cw_status take_option(option_parser *parser, const char *word, cw_diagnos
         {"--exact-floats", CW_TAKES_TARGET, NULL, &options->exact_floats},
         {"--crate", CW_TAKES_TARGET, NULL, &options->makes_crate},
         {"--force", CW_TAKES_TARGET, NULL, &options->force},
-        {"-o", CW_TAKES_TARGET, &options->output, NULL},
+        {"-o", CW_TAKES_OUTPUT, &options->output, NULL},
+        {"-n", CW_TAKES_CORPUS, &options->corpus.count, NULL},
+        {"-d", CW_TAKES_CORPUS, &options->device, NULL},
+        {"-c", CW_TAKES_CORPUS, &category, NULL},
+        {"-s", CW_TAKES_CORPUS, &options->corpus.seed, NULL},
+        {"--format", CW_TAKES_CORPUS, &options->corpus.format, NULL},
+        {"--codegen", CW_TAKES_CORPUS, &options->corpus.codegen, NULL},
+        {"--shard", CW_TAKES_CORPUS, &options->corpus.shard, NULL},
+        {"--from", CW_TAKES_CORPUS, &options->corpus.from, NULL},
+        {"--verify", CW_TAKES_CORPUS, NULL, &options->corpus.verify},
     };
     for (size_t i = 0; i < CW_COUNT_OF(known); i++) {
         size_t length = known[i].value ? strcspn(word, "=") : strlen(word);
         if (length != strlen(known[i].name) || memcmp(word, known[i].name, length) != 0) {
             continue;
+        }
+        if (known[i].needs == CW_TAKES_CORPUS && word[1] != '-' &&
+            (parser->takes & CW_TAKES_FILE)) {
+            break;
         }
         if (known[i].needs & ~parser->takes) {
             return CW_MISUSE(diagnostic, "this command has no option %s", known[i].name);
@@ -78,6 +102,9 @@ static cw_status take_option(option_parser *parser, const char *word, cw_diagnos
         }
         if (block) {
             CW_PUSH(parser->arena, options->blocks, block);
+        }
+        if (category) {
+            take_categories(parser, category);
         }
         return CW_OK;
     }
@@ -105,7 +132,7 @@ static cw_status check_file(const cw_options *options, cw_diagnostic *diagnostic
     if (!options->file) {
         return CW_MISUSE(diagnostic, "no file given");
     }
-    bool is_source = cw_is_cuda_source(options->file) ||
+    bool is_source = cw_is_cuda_source(options->file) || cw_is_python_source(options->file) ||
                      (options->target &&
                       (cw_is_folder(options->file) || cw_path_has_suffix(options->file, ".hip") ||
                        strcmp(options->target, "hip") == 0));

@@ -206,9 +206,9 @@ static cw_status run_step(translation *self, bool makes_ptx, cw_diagnostic *diag
         qsort((void *)self->queue.items, self->queue.count, sizeof *self->queue.items,
               largest_first);
     }
-    cw_batch batch = makes_ptx ? (cw_batch){self->queue.count, self, make_ptx, finish_ptx}
+    cw_batch batch = makes_ptx ? (cw_batch){self->queue.count, self, make_ptx, finish_ptx, NULL}
                                : (cw_batch){self->queue.count * self->architectures.count, self,
-                                            make_object, finish_object};
+                                            make_object, finish_object, NULL};
     return cw_run_batch(&batch, diagnostic);
 }
 

@@ -118,14 +118,12 @@ static cw_status add_module(const cw_input_module *input, void *context, cw_diag
 static cw_status write_crate(const rust_job *self, const cw_options *options,
                              cw_diagnostic *diagnostic)
 {
-    const char *slash = strrchr(options->file, '/');
     cw_map names = {.arena = self->arena};
-    const char *manifest = cw_arena_format(
-        self->arena,
-        "[package]\nname = \"%s\"\nversion = \"0.1.0\"\nedition = \"2024\"\n\n"
-        "[dependencies]\ncrosswarp = { path = \"crosswarp\" }\n",
-        cw_rust_claim_name(&names,
-                           cw_without_suffix(self->arena, slash ? slash + 1 : options->file)));
+    const char *manifest =
+        cw_arena_format(self->arena,
+                        "[package]\nname = \"%s\"\nversion = \"0.1.0\"\nedition = \"2024\"\n\n"
+                        "[dependencies]\ncrosswarp = { path = \"crosswarp\" }\n",
+                        cw_rust_claim_name(&names, cw_stem_of(self->arena, options->file)));
     cw_folder_entries files = {0};
     CW_PUSH(self->arena, files,
             (cw_folder_entry){"Cargo.toml", {.data = manifest, .size = strlen(manifest)}});

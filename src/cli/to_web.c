@@ -156,7 +156,8 @@ static cw_status add_module(const cw_input_module *input, void *context, cw_diag
                                 .first_variable = first});
         name_kernel(self, &CW_LAST(self->kernels));
     }
-    CW_TRY(cw_run_batch(&(cw_batch){self->kernels.count, self, run_job, finish_job}, diagnostic));
+    CW_TRY(cw_run_batch(&(cw_batch){self->kernels.count, self, run_job, finish_job, NULL},
+                        diagnostic));
     *diagnostic = self->failure;
     CW_TRY(diagnostic->status);
     for (uint32_t job = 0; job < count; job++) {
@@ -262,9 +263,8 @@ static cw_status choose_output(web_job *self, cw_diagnostic *diagnostic)
     self->folder = options->output;
     if (!cw_output_is_folder(options) && strcmp(options->target, "web") != 0 &&
         cw_path_has_suffix(options->output, cw_arena_format(self->arena, ".%s", options->target))) {
-        const char *slash = strrchr(options->output, '/');
         self->folder = cw_folder_of(self->arena, options->output);
-        self->only_stem = cw_without_suffix(self->arena, slash ? slash + 1 : options->output);
+        self->only_stem = cw_stem_of(self->arena, options->output);
     }
     return CW_OK;
 }

@@ -5,6 +5,7 @@
 
 #include "base/walk.h"
 #include "cli/input.h"
+#include "cli/python.h"
 
 static cw_status append_ptx(const cw_input_module *input, void *context, cw_diagnostic *diagnostic)
 {
@@ -97,7 +98,7 @@ cw_status cw_update_file(cw_arena *arena, const char *path, cw_file contents, bo
 
 typedef struct {
     const char *name;
-    cw_status (*run)(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic);
+    cw_cli_action *run;
 } target;
 
 static const target targets[] = {
@@ -109,6 +110,8 @@ static const target targets[] = {
     {"rust", cw_translate_to_rust},
     {"ptx", to_ptx},
     {"ir", to_ir},
+    {"cuda", cw_translate_python},
+    {"cpp", cw_translate_python},
 };
 
 static cw_status run_target(cw_arena *arena, const target *chosen, const cw_options *options,
@@ -136,7 +139,9 @@ static cw_status run_target(cw_arena *arena, const target *chosen, const cw_opti
         cw_is_same_file(options->file, options->output)) {
         return CW_MISUSE(diagnostic, "the output '%s' would replace the input", options->output);
     }
-    return chosen->run(arena, options, diagnostic);
+    return cw_is_python_source(options->file) && chosen->run != cw_translate_python
+               ? cw_run_on_python(arena, chosen->run, options, diagnostic)
+               : chosen->run(arena, options, diagnostic);
 }
 
 static cw_status translate(cw_arena *arena, const cw_options *options, cw_diagnostic *diagnostic)
@@ -163,6 +168,7 @@ const cw_cli_command cw_translate_command = {
         "\n"
         "INPUT is a .cu file, PTX, a fat binary, or a program, shared library or object file.\n"
         "For hip it is source. For hsaco it may also be a .hip file. Both take a folder too.\n"
+        "Every target takes a .py file of kernels in Warp's dialect, and adds their adjoints.\n"
         "\n"
         "  --to hip        HIP source, with its headers\n"
         "  --to hsaco      code objects for AMD's GPUs\n"
@@ -170,6 +176,8 @@ const cw_cli_command cw_translate_command = {
         "  --to wasm       WebAssembly, with a manifest\n"
         "  --to web        both of those, in a folder that a page can import\n"
         "  --to rust       Rust, for the crosswarp crate\n"
+        "  --to cuda       from Python: CUDA source\n"
+        "  --to cpp        from Python: C++ for the CPU\n"
         "  --to ptx        the PTX that Crosswarp would run\n"
         "  --to ir         Crosswarp's own form of each kernel; for debugging, and may change\n"
         "  --arch ARCH     the architecture to compile for or to pick; sm_80 by default\n"
@@ -182,6 +190,6 @@ const cw_cli_command cw_translate_command = {
         "  --force         for hip, the web and --crate: replace output that has been edited\n"
         "  -o OUTPUT       a file or a folder; text goes to stdout by default\n"
         "  NVCC FLAGS      for source, in their form with one dash\n",
-    .takes = CW_TAKES_FILE | CW_TAKES_TARGET,
+    .takes = CW_TAKES_FILE | CW_TAKES_TARGET | CW_TAKES_OUTPUT,
     .run = translate,
 };

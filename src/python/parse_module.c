@@ -2,7 +2,12 @@
 #include "python/parser.h"
 #include "python/python.h"
 
-typedef CW_ARRAY(const cw_py_token *) token_list;
+typedef struct {
+    const cw_py_token *def;
+    uint32_t decorator_line;
+} kernel_start;
+
+typedef CW_ARRAY(kernel_start) start_list;
 
 cw_py_global *cw_py_find_global(const cw_py_parser *parser, const cw_py_token *name)
 {
@@ -118,16 +123,18 @@ static void survey_binding(cw_py_parser *parser, bool is_top_level)
     }
 }
 
-static void survey(cw_py_parser *parser, token_list *kernels)
+static void survey(cw_py_parser *parser, start_list *kernels)
 {
     const uint16_t top = parser->token->indent;
     const cw_py_token *decorator = NULL;
+    uint32_t decorator_line = 0;             /* of the first in a row */
     uint32_t definition_indent = UINT32_MAX; /* of the outermost def or class that we are in */
     while (parser->token->kind != CW_PY_END) {
         const cw_py_token *first = parser->token;
         definition_indent = first->indent <= definition_indent ? UINT32_MAX : definition_indent;
         bool is_global = definition_indent == UINT32_MAX;
         if (cw_py_accept(parser, "@")) {
+            decorator_line = decorator_line ? decorator_line : first->line;
             if (cw_py_accept_warp(parser) &&
                 (cw_py_is(parser->token, "kernel") || cw_py_is(parser->token, "func"))) {
                 decorator = parser->token;
@@ -137,7 +144,7 @@ static void survey(cw_py_parser *parser, token_list *kernels)
             if (is_kernel && first->indent > top) {
                 cw_py_refuse(parser, first, "a kernel must be at the top level of its file");
             } else if (is_kernel) {
-                CW_PUSH(parser->arena, *kernels, first);
+                CW_PUSH(parser->arena, *kernels, (kernel_start){first, decorator_line});
             }
             bool is_function = decorator && !is_kernel && first->indent <= top;
             if (is_global) {
@@ -147,6 +154,7 @@ static void survey(cw_py_parser *parser, token_list *kernels)
                 definition_indent = first->indent;
             }
             decorator = NULL;
+            decorator_line = 0;
         } else if (cw_py_accept(parser, "import")) {
             survey_import(parser);
         } else if (is_global) {
@@ -165,16 +173,17 @@ static void parse_kernels(cw_py_parser *parser)
         {"warp", .length = 4}, {"wp", .length = 2}, {"math", .length = 4}};
     define_import(parser, &usual[0], &usual[1]);
     define_import(parser, &usual[2], &usual[2]);
-    token_list starts = {0};
+    start_list starts = {0};
     survey(parser, &starts);
     CW_EACH (start, starts) {
-        const cw_py_token *name = *start + 1;
+        const cw_py_token *name = start->def + 1;
         const cw_py_global *global = cw_py_find_global(parser, name);
         if (global && global->again && cw_py_is(global->again - 1, "def")) {
             cw_py_refuse(parser, global->again, "'%.*s' is defined twice", CW_PY_TEXT(name));
         }
-        cw_py_seek(parser, *start);
+        cw_py_seek(parser, start->def);
         CW_PUSH(parser->arena, parser->module->kernels, cw_py_parse_routine(parser, true));
+        CW_LAST(parser->module->kernels)->first_line = start->decorator_line;
     }
     if (starts.count == 0) {
         cw_py_refuse(parser, &(cw_py_token){0}, "the source has no function marked @wp.kernel");

@@ -138,6 +138,7 @@ struct cw_py_routine {
     const char *name;
     const char *summary; /* the first line of its docstring, or NULL */
     uint32_t line;
+    uint32_t first_line; /* of a kernel's decorators */
     uint32_t last_line;
     uint32_t number; /* of a function, within its module */
     bool is_kernel;

@@ -23,6 +23,7 @@ static cw_error error_of(cw_status status)
     case CW_NOT_FOUND:
     case CW_INVALID_PTX:
     case CW_INVALID_IR:
+    case CW_INVALID_PYTHON:
     case CW_COMPILER_FAILED: return CW_ERROR_INVALID_PTX;
     case CW_ILLEGAL_ADDRESS: return CW_ERROR_ILLEGAL_ADDRESS;
     case CW_MISALIGNED_ADDRESS: return CW_ERROR_MISALIGNED_ADDRESS;

@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/random.h"
 #include "devices/cpu/cpu.h"
 #include "devices/host.h"
 #include "devices/webgpu/webgpu.h"
-#include "fuzz/random.h"
 #include "fuzz/trial.h"
 #include "web/device/wasm.h"
 

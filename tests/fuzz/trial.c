@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/random.h"
 #include "devices/vm/vm.h"
-#include "fuzz/random.h"
 #include "ptx/ptx.h"
 
 enum {

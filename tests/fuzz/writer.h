@@ -2,8 +2,8 @@
 #ifndef CW_FUZZ_WRITER_H
 #define CW_FUZZ_WRITER_H
 
+#include "base/random.h"
 #include "fuzz/kernel.h"
-#include "fuzz/random.h"
 
 enum {
     CW_FUZZ_MAX_DEPTH = 5,

@@ -37,7 +37,8 @@ static bool has_option(const request *self, const char *word)
 /* The targets that write one text need a file's name. */
 static const char *output_name(const request *self, const char *stem)
 {
-    static const char *const suffixes[][2] = {{"ptx", "ptx"}, {"ir", "ir"}, {"rust", "rs"}};
+    static const char *const suffixes[][2] = {
+        {"ptx", "ptx"}, {"ir", "ir"}, {"rust", "rs"}, {"cuda", "cu"}, {"cpp", "cpp"}};
     for (size_t i = 0; i < CW_COUNT_OF(suffixes); i++) {
         if (strcmp(self->target, suffixes[i][0]) == 0 && !has_option(self, "--crate")) {
             return cw_arena_format(self->arena, "%s.%s", stem, suffixes[i][1]);

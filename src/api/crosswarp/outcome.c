@@ -16,6 +16,7 @@ crosswarp_status cw_outcome(cw_status status)
     case CW_NOT_FOUND: return CROSSWARP_ERROR_NOT_FOUND;
     case CW_INVALID_IMAGE:
     case CW_NO_PTX:
+    case CW_INVALID_PYTHON:
     case CW_INVALID_PTX: return CROSSWARP_ERROR_PARSE;
     case CW_COMPILER_FAILED: return CROSSWARP_ERROR_TRANSLATION;
     default: return status >= CW_ILLEGAL_ADDRESS ? CROSSWARP_ERROR_FAULT : CROSSWARP_ERROR_BACKEND;

@@ -1,5 +1,5 @@
 /* Printing and parsing. */
-#include "fuzz/random.h"
+#include "base/random.h"
 #include "unit/support/expect.h"
 
 /* As the printer writes it. It has each kind of declaration, attribute and operand. */

@@ -1,5 +1,5 @@
 /* A footprint must hold every byte that is touched, and a comparison must miss no conflict. */
-#include "fuzz/random.h"
+#include "base/random.h"
 #include "passes/passes.h"
 #include "unit/support/expect.h"
 

@@ -1,6 +1,6 @@
 #include "unit/support/trace.h"
 
-#include "fuzz/random.h"
+#include "base/random.h"
 
 /* The parameters are the address of the samples, and then words. */
 enum { PARAMETER_WORDS = 4, REGISTER_COUNT = 2 };

@@ -2,8 +2,8 @@
  * SplitMix64, so that a seed means the same everywhere. C leaves the order of arguments open, so
  * draw at most once in an expression.
  */
-#ifndef CW_FUZZ_RANDOM_H
-#define CW_FUZZ_RANDOM_H
+#ifndef CW_BASE_RANDOM_H
+#define CW_BASE_RANDOM_H
 
 #include "base/bits.h"
 
