@@ -74,6 +74,12 @@ CROSSWARP_EXTERN crosswarp_status crosswarp_free(void *memory);
 /* Either side may be the host's or the device's. */
 CROSSWARP_EXTERN crosswarp_status crosswarp_copy(void *target, const void *source, size_t size);
 CROSSWARP_EXTERN crosswarp_status crosswarp_clear(void *memory, size_t size);
+/*
+ * Lets kernels reach the caller's own memory, at `*on_device`, with no copy on the cpu and vm
+ * devices. Ranges must not overlap.
+ */
+CROSSWARP_EXTERN crosswarp_status crosswarp_register(void *memory, size_t size, void **on_device);
+CROSSWARP_EXTERN crosswarp_status crosswarp_unregister(void *memory);
 
 typedef struct crosswarp_module crosswarp_module;
 

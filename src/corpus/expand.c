@@ -209,6 +209,7 @@ static cw_term fill(expansion *self, const cw_hole *hole, cw_binding binding, bo
     if (hole->role != CW_HOLE_VALUE) {
         cw_term leaf = cw_fill_leaf(draft, hole, self->own, self->counter);
         self->counter = hole->role == CW_HOLE_COUNTER ? leaf.text : self->counter;
+        self->own.is_varying |= hole->role == CW_HOLE_TABLE;
         return leaf;
     }
     const char repeat[] = {'{', (char)('1' + self->hole_count), '}', 0};
@@ -222,6 +223,10 @@ static cw_term fill(expansion *self, const cw_hole *hole, cw_binding binding, bo
     cw_term term = derive(
         draft, &wanted, !has(wanted.kinds, 'c') && !has(traits_of[self->rule - rules].gives, 'o'));
     self->avoided |= term.sources;
+    self->own.is_varying |= term.is_varying;
+    /* A branch, a loop or an output that no input reaches would be idle. */
+    draft->is_spoiled |=
+        !term.is_varying && (term.kind == 'c' || traits_of[self->rule - rules].has_lines);
     bool is_alike = !cw_rank_of(term.kind) == !cw_rank_of(self->own.kind);
     self->own.sources |= is_linear(self->own.kind) && is_alike ? term.sources : 0;
     return term;
@@ -357,7 +362,7 @@ static cw_term apply(cw_draft *draft, const cw_rule *rule, const request *wanted
     char kind = choose_kind(draft, rule->kinds, wanted->kinds);
     expansion self = {draft,
                       rule,
-                      {NULL, kind, own->binding, cw_new_source(draft), true},
+                      {NULL, kind, own->binding, cw_new_source(draft), .is_used = true},
                       .avoided = is_linear(kind) ? wanted->avoided : 0};
     CW_PUSH(draft->arena, draft->rules, rule);
     draft->budget -= kind != 'o' && kind != 'c';

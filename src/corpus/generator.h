@@ -62,6 +62,7 @@ typedef struct {
      * cancel, as in `cross(v, 2.0 * v)`. */
     uint64_t sources;
     bool is_used;
+    bool is_varying; /* with some array of floats */
 } cw_term;
 
 typedef enum {

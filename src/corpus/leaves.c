@@ -91,6 +91,7 @@ cw_term cw_new_input(cw_draft *draft, char kind)
                                    : load(draft, draft->theme->inputs[rank], kind),
                          kind);
     input.sources = cw_new_source(draft);
+    input.is_varying = !is_shared;
     CW_PUSH(draft->arena, draft->loaded, input);
     return input;
 }
@@ -121,10 +122,10 @@ static const char *output(cw_draft *draft, const cw_hole *hole)
     return add_array(draft, CW_OUTPUT_ARRAYS, names, kind, hole->role == CW_HOLE_OUTPUT);
 }
 
-/* The draft is spoiled unless a later hole takes what is offered. */
+/* The draft is spoiled unless a later hole takes it. Only a constant comes without a name. */
 static cw_term offer(cw_draft *draft, const char *text, char kind, const char *names)
 {
-    cw_term term = {text, kind, CW_BINDS_AS_NAME, cw_new_source(draft), false};
+    cw_term term = {text, kind, CW_BINDS_AS_NAME, cw_new_source(draft), .is_varying = !names};
     if (names) {
         return cw_name_term(draft, term, names);
     }

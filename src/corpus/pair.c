@@ -73,12 +73,13 @@ cw_status cw_pair_make(cw_arena *arena, const cw_corpus *corpus, uint64_t index,
 /* This is most of a record's bytes, and cJSON takes longer over them than the compiler does. */
 static void add_string(cw_text *out, const char *key, const char *text)
 {
-    static const char escaped[] =
-        "\"\\\1\2\3\4\5\6\a\b\t\n\v\f\r\16\17\20\21\22\23\24\25\26\27\30\31\32\33\34\35\36\37";
     cw_text_add(out, key);
     cw_text_add(out, "\"");
     for (;; text++) {
-        size_t plain = strcspn(text, escaped);
+        size_t plain = 0;
+        while ((uint8_t)text[plain] >= ' ' && text[plain] != '"' && text[plain] != '\\') {
+            plain++;
+        }
         cw_text_append(out, text, plain);
         text += plain;
         if (!*text) {

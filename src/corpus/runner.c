@@ -62,9 +62,10 @@ static cw_status build_cuda(build *self, const char *source, const char *output,
 {
     char nvcc[PATH_MAX];
     CW_TRY(cw_find_nvcc(nvcc, diagnostic));
-    CW_TRY(compile(
-        (const char *[]){nvcc, "-ptx", "-w", "-arch=compute_80", "-o", output, source, NULL},
-        diagnostic));
+    /* Optimising would take three times as long as all the rest. */
+    CW_TRY(compile((const char *[]){nvcc, "-ptx", "-w", "-Xcicc", "-O0", "-arch=compute_80", "-o",
+                                    output, source, NULL},
+                   diagnostic));
     cw_file ptx;
     CW_TRY(cw_read_into_arena(self->runner->arena, output, &ptx, diagnostic));
     CW_TRY(cw_runtime_open("vm", diagnostic));

@@ -2,10 +2,16 @@
 
 #include <math.h>
 
+#include "base/random.h"
+
 enum { ATTEMPTS = 400 };
 static const double step = 1e-6;          /* of the central differences */
 static const double safe_margin = 5e-4;   /* from any branch point */
 static const double safe_rounding = 2e-5; /* how far float32 may stray from float64 */
+static const double largest_result = 1e3; /* larger ones would drown the differences */
+
+/* Each trial starts with a range of its own, and goes on to the others if that is of no use. */
+static const double ranges[][2] = {{-1.5, 1.5}, {-3, 3}, {-0.8, 0.8}, {-0.25, 0.25}, {0.1, 1.5}};
 
 typedef struct {
     const cw_pair *pair;
@@ -25,10 +31,8 @@ static double uniform(cw_random *random, double low, double high)
 }
 
 /* An integer in an array is a valid index, and one alone is a valid count. */
-static void draw_inputs(const bench *self, cw_random *random, unsigned attempt)
+static void draw_inputs(const bench *self, cw_random *random, const double *range)
 {
-    static const double ranges[][2] = {{-1.5, 1.5}, {-1.5, 1.5}, {-0.7, 0.7}, {0.1, 1.5}};
-    const double *range = ranges[attempt < 8 ? 0 : attempt % CW_COUNT_OF(ranges)];
     for (uint32_t i = 0; i < self->count; i++) {
         cw_py_type type = parameter_at(self, i)->type;
         const cw_trial_argument *argument = &self->trial->arguments[i];
@@ -56,33 +60,36 @@ static cw_status evaluate(bench *self, bool rounds, cw_diagnostic *diagnostic)
 
 /* Whether the results are finite, and neither a branch point nor rounding could change them much.
  */
-static bool is_stable(bench *self, cw_diagnostic *diagnostic)
+static bool is_stable(bench *self, double slack, cw_diagnostic *diagnostic)
 {
     for (uint32_t i = 0; i < self->count; i++) {
         const cw_trial_argument *argument = &self->trial->arguments[i];
         memcpy(argument->after, self->launch.arguments[i].numbers,
                argument->count * sizeof(double));
     }
-    bool stable = self->launch.margin >= safe_margin && evaluate(self, true, diagnostic) == CW_OK;
+    bool stable =
+        self->launch.margin >= safe_margin * slack && evaluate(self, true, diagnostic) == CW_OK;
     for (uint32_t i = 0; i < self->count && stable; i++) {
         const cw_trial_argument *argument = &self->trial->arguments[i];
         for (size_t at = 0; at < argument->count; at++) {
             double error = fabs(self->launch.arguments[i].numbers[at] - argument->after[at]);
-            stable &= error < safe_rounding * (1 + fabs(argument->after[at]));
+            stable &= error < safe_rounding * (1 + fabs(argument->after[at])) &&
+                      (!argument->weights || fabs(argument->after[at]) < largest_result / slack);
         }
     }
     return stable;
 }
 
-static cw_status choose_inputs(bench *self, cw_random *random, cw_diagnostic *diagnostic)
+static cw_status choose_inputs(bench *self, unsigned number, cw_random *random,
+                               cw_diagnostic *diagnostic)
 {
     cw_status status = CW_OK;
     for (unsigned attempt = 0, faults = 0; attempt < ATTEMPTS && faults < ATTEMPTS / 10;
          attempt++) {
-        draw_inputs(self, random, attempt);
+        draw_inputs(self, random, ranges[(number + attempt / 4) % CW_COUNT_OF(ranges)]);
         status = evaluate(self, false, diagnostic);
         faults += status != CW_OK;
-        if (status == CW_OK && is_stable(self, diagnostic)) {
+        if (status == CW_OK && is_stable(self, attempt < ATTEMPTS / 2 ? 1 : 0.1, diagnostic)) {
             return CW_OK;
         }
     }
@@ -141,9 +148,10 @@ static uint32_t extent_for(const cw_py_routine *kernel)
     return extents[dimensions - 1];
 }
 
-cw_status cw_trial_make(cw_arena *arena, const cw_pair *pair, cw_random *random, cw_trial *trial,
+cw_status cw_trial_make(cw_arena *arena, const cw_pair *pair, unsigned number, cw_trial *trial,
                         cw_diagnostic *diagnostic)
 {
+    cw_random random = {pair->index << 8 | number};
     uint32_t count = pair->kernel->parameters.count;
     uint32_t extent = extent_for(pair->kernel);
     *trial = (cw_trial){extent, CW_NEW_ARRAY(arena, cw_trial_argument, count)};
@@ -166,10 +174,10 @@ cw_status cw_trial_make(cw_arena *arena, const cw_pair *pair, cw_random *random,
             argument->weights = CW_NEW_ARRAY(arena, double, argument->count);
             argument->gradient = CW_NEW_ARRAY(arena, double, argument->count);
             for (size_t at = 0; at < argument->count; at++) {
-                argument->weights[at] = uniform(random, 0.5, 1.5);
+                argument->weights[at] = uniform(&random, 0.5, 1.5);
             }
         }
     }
-    CW_TRY(choose_inputs(&self, random, diagnostic));
+    CW_TRY(choose_inputs(&self, number, &random, diagnostic));
     return find_gradients(&self, diagnostic);
 }

@@ -2,7 +2,6 @@
 #ifndef CW_CORPUS_TRIAL_H
 #define CW_CORPUS_TRIAL_H
 
-#include "base/random.h"
 #include "corpus/corpus.h"
 
 /* One parameter's numbers. Only an array of floats has the last two. */
@@ -19,7 +18,8 @@ typedef struct {
     cw_trial_argument *arguments;
 } cw_trial;
 
-cw_status cw_trial_make(cw_arena *arena, const cw_pair *pair, cw_random *random, cw_trial *trial,
+/* It depends only on the pair and on `number`. */
+cw_status cw_trial_make(cw_arena *arena, const cw_pair *pair, unsigned number, cw_trial *trial,
                         cw_diagnostic *diagnostic);
 
 #endif

@@ -120,11 +120,10 @@ static cw_status check(const cw_runner *runner, const cw_pair *pair, const cw_tr
 
 static cw_status verify(const cw_runner *runner, const cw_pair *pair, cw_diagnostic *diagnostic)
 {
-    cw_random random = {pair->index};
     cw_buffer *arrays = CW_NEW_ARRAY(runner->arena, cw_buffer, pair->kernel->parameters.count);
     for (unsigned i = 0; i < TRIALS; i++) {
         cw_trial trial;
-        CW_TRY(cw_trial_make(runner->arena, pair, &random, &trial, diagnostic));
+        CW_TRY(cw_trial_make(runner->arena, pair, i, &trial, diagnostic));
         CW_TRY(check(runner, pair, &trial, false, arrays, diagnostic));
         if (pair->backward.length) {
             CW_TRY(check(runner, pair, &trial, true, arrays, diagnostic));

@@ -208,7 +208,8 @@ static double on_composites(cw_py_op op, const double *a, const double *b, size_
     case CW_PY_OP_LENGTH:
     case CW_PY_OP_NORMALIZE: {
         double length = sqrt(sum_of_products(a, 1, a, 1, n));
-        note_gap(margin, length, 0);
+        /* The rounding error of a direction's derivative grows as 1 / length^2. */
+        note_gap(margin, op == CW_PY_OP_LENGTH ? length : length * length, 0);
         return op == CW_PY_OP_LENGTH || length == 0 ? length : a[at] / length;
     }
     case CW_PY_OP_OUTER: return a[row] * b[column];
@@ -218,11 +219,14 @@ static double on_composites(cw_py_op op, const double *a, const double *b, size_
     case CW_PY_OP_DIAG: return row == column ? a[row] : 0;
     case CW_PY_OP_GET_DIAG: return a[at * (n + 1)];
     case CW_PY_OP_TRACE: return sum_of_products(a, n + 1, &one, 0, n);
-    case CW_PY_OP_DETERMINANT: return invert(a, n, inverse);
-    default:
-        assert(op == CW_PY_OP_INVERSE);
-        note_gap(margin, invert(a, n, inverse), 0);
-        return inverse[at];
+    default: {
+        assert(op == CW_PY_OP_DETERMINANT || op == CW_PY_OP_INVERSE);
+        /* A determinant that is small beside its terms has lost most of its digits. */
+        double determinant = invert(a, n, inverse);
+        double terms = pow(sum_of_products(a, 1, a, 1, n * n), 0.5 * (double)n);
+        note_gap(margin, (fabs(determinant) + (op == CW_PY_OP_DETERMINANT)) / terms, 0);
+        return op == CW_PY_OP_INVERSE ? inverse[at] : determinant;
+    }
     }
 }
 

@@ -374,8 +374,12 @@ static void reverse_extremum(differentiator *self, const cw_py_expression *atomi
         CW_PY_APPEND(arena, out, CW_PY_IF, .condition = cw_py_operate(arena, "==", outcome, value));
     cw_py_expression *taken =
         cw_py_operate(arena, "atomic_take", cw_py_adjoint_place(arena, outcome), NULL);
-    cw_py_propagate(self->module, self->routine, &branch->body, value,
-                    set_aside(self, taken, &branch->body));
+    if (value->is_varied) {
+        cw_py_propagate(self->module, self->routine, &branch->body, value,
+                        set_aside(self, taken, &branch->body));
+    } else {
+        CW_PY_APPEND(arena, &branch->body, CW_PY_EVALUATE, .value = taken);
+    }
 }
 
 static void reverse_simple(differentiator *self, const cw_py_statement *statement,

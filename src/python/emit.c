@@ -211,8 +211,21 @@ void cw_py_emit(cw_text *out, const cw_py_module *module, const cw_py_routine *k
     if (support.length) {
         const char *space = cw_arena_format(arena, "%s_%s", cw_py_identifier(arena, kernel->name),
                                             kernel->primal ? "backward" : "forward");
-        cw_text_format(out, "namespace %s {\n\n%s%s\n} // namespace %s\n\nusing %s::%s;\n", space,
-                       support.data, kernel_text.data, space, space, symbol);
+        const char *parts[] = {"namespace ",
+                               space,
+                               " {\n\n",
+                               support.data,
+                               kernel_text.data,
+                               "\n} // namespace ",
+                               space,
+                               "\n\nusing ",
+                               space,
+                               "::",
+                               symbol,
+                               ";\n"};
+        for (size_t i = 0; i < CW_COUNT_OF(parts); i++) {
+            add(&self, parts[i]);
+        }
     } else {
         add(&self, kernel_text.data);
     }

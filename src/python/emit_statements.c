@@ -54,7 +54,8 @@ static void emit_accumulation(cw_py_emitter *self, const cw_py_statement *statem
 
 static void emit_evaluation(cw_py_emitter *self, const cw_py_expression *value)
 {
-    if (self->device == CW_PY_CPU && cw_py_is_atomic(value) && !cw_py_is_extremum(value)) {
+    if (self->device == CW_PY_CPU &&
+        (cw_py_is_op(value, CW_PY_OP_ATOMIC_ADD) || cw_py_is_op(value, CW_PY_OP_ATOMIC_ADD_EACH))) {
         emit_addition(self, value->operands[0], value->operands[1]);
     } else {
         cw_py_emit_expression(self, value);

@@ -126,6 +126,11 @@ static void through_builtin(propagator *self, cw_py_expression *value, cw_py_exp
     cw_py_expression *bindings[CW_PY_BINDING_COUNT] = {
         [CW_PY_RESULT] = value, [CW_PY_GRADIENT] = gradient};
     memcpy((void *)bindings, (void *)value->operands, value->count * sizeof(cw_py_expression *));
+    if (builtin->op == CW_PY_OP_MULTIPLY && bindings[0]->kind == CW_PY_VARIABLE &&
+        bindings[1]->kind == CW_PY_VARIABLE && bindings[0]->variable == bindings[1]->variable) {
+        propagate(self, bindings[0], cw_py_parse_formula(self->module, "2.0 * g * a", bindings));
+        return;
+    }
     if (builtin->common) {
         bindings[CW_PY_COMMON] = cw_py_parse_formula(self->module, builtin->common, bindings);
     }

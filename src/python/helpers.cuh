@@ -94,6 +94,8 @@ template <typename T> __device__ T degrees(T x) { return product(x, T(57.2957795
 template <typename T> __device__ T radians(T x) { return product(x, T(0.017453292519943295)); }
 //: FRAC
 template <typename T> __device__ T frac(T x) { return x - std::trunc(x); }
+//: INVERSE_OR_ZERO
+template <typename T> __device__ T inverse_or_zero(T x) { return x != 0 ? 1 / x : 0; }
 //: ISNAN ISINF ISFINITE @cpu
 using std::isfinite;
 using std::isinf;

@@ -1,5 +1,8 @@
 /* Python's names in C++, where some are taken, and where a variable may have several versions. */
+#include <assert.h>
 #include <ctype.h>
+#include <pthread.h>
+#include <stdlib.h>
 
 #include "python/emitter.h"
 
@@ -10,9 +13,8 @@ static const char reserved[] =
     " decltype default delete do double dynamic_cast enum explicit export extern false float friend"
     " goto inline int long mutable namespace new noexcept not_eq nullptr operator or_eq private"
     " protected public register reinterpret_cast requires short signed sizeof static static_assert"
-    " static_cast struct switch template this thread_local throw true typedef typeid typename "
-    "typeof"
-    " union unsigned using virtual void volatile wchar_t xor xor_eq"
+    " static_cast struct switch template this thread_local throw true typedef typeid typename"
+    " typeof union unsigned using virtual void volatile wchar_t xor xor_eq"
     " alloca errno i386 linux math_errhandling offsetof stderr stdin stdout unix"
     " blockDim blockIdx gridDim threadIdx std cofactor product try_swap vec mat"
     " vec2 vec3 vec4 vec2d vec3d vec4d mat22 mat33 mat44 mat22d mat33d mat44d "
@@ -21,28 +23,41 @@ static const char reserved[] =
 #undef ROW
     ;
 
-/* Whether the list has the word, with one of `ends` after it. */
-static bool is_listed(const char *word, size_t length, const char *ends)
+enum { MAX_WORDS = 320, WORD_SIZE = 20 };
+static char words[MAX_WORDS][WORD_SIZE];
+static size_t word_count;
+
+static int compare_words(const void *one, const void *other)
 {
-    const char *end = reserved + sizeof reserved - 1;
-    for (const char *at = reserved; (at = memmem(at, (size_t)(end - at), word, length)); at++) {
-        if ((at[-1] == ' ' || at[-1] == '|') && strchr(ends, at[length])) {
-            return true;
-        }
-    }
-    return false;
+    return strcmp(one, other);
 }
 
-static bool is_reserved(const char *name, size_t length)
+static void add_word(const char *text, size_t length, const char *suffix)
 {
-    if (length < 2) {
-        return false;
+    assert(word_count < MAX_WORDS && length + strlen(suffix) < WORD_SIZE);
+    snprintf(words[word_count++], WORD_SIZE, "%.*s%s", (int)length, text, suffix);
+}
+
+static void sort_words(void)
+{
+    for (const char *at = reserved; *(at += strspn(at, " |#")); at += strcspn(at, " |#")) {
+        size_t length = strcspn(at, " |#");
+        add_word(at, length, "");
+        if (at[length] == '#') {
+            add_word(at, length, "f");
+        }
     }
+    qsort(words, word_count, WORD_SIZE, compare_words);
+}
+
+static bool is_reserved(const char *name)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, sort_words);
     bool may_be_macro =
         (isupper((uint8_t)name[0]) && (isupper((uint8_t)name[1]) || name[1] == '_')) ||
         cw_starts_with(name, "cuda");
-    return may_be_macro || is_listed(name, length, " |#") ||
-           (name[length - 1] == 'f' && is_listed(name, length - 1, "#"));
+    return may_be_macro || bsearch(name, words, word_count, WORD_SIZE, compare_words);
 }
 
 const char *cw_py_identifier(cw_arena *arena, const char *name)
@@ -75,7 +90,7 @@ static entry *entry_for(cw_py_emitter *self, const char *name)
     entry **slot = (entry **)cw_map_slot(&self->names, name, length);
     if (!*slot) {
         *slot = CW_NEW(self->arena, entry);
-        **slot = (entry){false, is_reserved(name, length), name};
+        **slot = (entry){false, is_reserved(name), name};
     }
     return *slot;
 }

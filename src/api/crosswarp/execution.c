@@ -88,6 +88,25 @@ crosswarp_status crosswarp_clear(void *memory, size_t size)
                     "clear that range");
 }
 
+crosswarp_status crosswarp_register(void *memory, size_t size, void **on_device)
+{
+    if (!memory || !on_device) {
+        return cw_refuse_null();
+    }
+    cw_allocation allocation = {0};
+    cw_error error = cw_memory_register((uintptr_t)memory, size, 0);
+    *on_device = error == CW_SUCCESS && cw_memory_find((uintptr_t)memory, &allocation)
+                     ? (void *)(uintptr_t)allocation.device_address
+                     : NULL;
+    return conclude(error, "register that memory");
+}
+
+crosswarp_status crosswarp_unregister(void *memory)
+{
+    return conclude(cw_memory_free(CW_MEMORY_REGISTERED, (uintptr_t)memory),
+                    "unregister that memory");
+}
+
 /* Modules */
 
 crosswarp_status crosswarp_module_load(const crosswarp_file *input, const char *const *options,
