@@ -96,7 +96,7 @@ crosswarp_status crosswarp_register(void *memory, size_t size, void **on_device)
     cw_allocation allocation = {0};
     cw_error error = cw_memory_register((uintptr_t)memory, size, 0);
     *on_device = error == CW_SUCCESS && cw_memory_find((uintptr_t)memory, &allocation)
-                     ? (void *)(uintptr_t)allocation.device_address
+                     ? (void *)((uintptr_t)memory + allocation.device_offset)
                      : NULL;
     return conclude(error, "register that memory");
 }
