@@ -10,6 +10,7 @@ from pathlib import Path
 from contenders import CROSSWARP, OPENMP, PROGRAMS, ROOT, SOURCES, check, execute, make
 from table import milliseconds, print_cells, print_heading, ratio
 
+from corpus import study_corpus
 from rust import study_rust
 from web import study_wasm, study_wgsl
 
@@ -162,4 +163,5 @@ STUDIES: dict[str, Callable[[int, float], None]] = {
     "wasm": study_wasm,
     "wgsl": study_wgsl,
     "rust": study_rust,
+    "corpus": study_corpus,
 }

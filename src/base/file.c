@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <libgen.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -158,11 +159,35 @@ static int create_beside(const char *path, mode_t mode, char *partial)
     return -1;
 }
 
+/*
+ * A file that has no name until it is whole leaves nothing even if the process is killed. It cannot
+ * replace another, and not every file system has such files.
+ */
+static bool write_unnamed(const char *path, const void *data, size_t size, mode_t mode)
+{
+    char name[PATH_MAX];
+    int descriptor = cw_path_format(name, "%s", path)
+                         ? open(dirname(name), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)
+                         : -1;
+    if (descriptor < 0) {
+        return false;
+    }
+    bool is_linked = cw_write_all(descriptor, data, size) &&
+                     cw_path_format(name, "/proc/self/fd/%d", descriptor) &&
+                     linkat(AT_FDCWD, name, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+    close(descriptor);
+    return is_linked;
+}
+
 cw_status cw_file_write(const char *path, const void *data, size_t size, mode_t mode,
                         cw_diagnostic *diagnostic)
 {
     struct stat about;
-    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode)) {
+    bool exists = stat(path, &about) == 0;
+    if (!exists && write_unnamed(path, data, size, mode)) {
+        return CW_OK;
+    }
+    if (exists && !S_ISREG(about.st_mode)) {
         int descriptor = open(path, O_WRONLY | O_CLOEXEC);
         bool written = descriptor >= 0 && write_and_close(descriptor, data, size);
         return written ? CW_OK : cw_fail_errno(diagnostic, "write", path);

@@ -152,6 +152,11 @@ cw_py_expression *cw_py_check_operator(cw_py_parser *parser, const cw_py_token *
             return left;
         }
     }
+    bool divides = builtin->op == CW_PY_OP_DIVIDE || builtin->op == CW_PY_OP_QUOTIENT ||
+                   builtin->op == CW_PY_OP_REMAINDER;
+    if (divides && left->type.scalar == CW_PY_INT && is_plain_number(right) && right->number == 0) {
+        return cw_py_refuse(parser, token, "this divides an integer by zero");
+    }
     return cw_py_check_builtin(parser, token, builtin, 2, (cw_py_expression *[]){left, right});
 }
 

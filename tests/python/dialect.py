@@ -35,7 +35,7 @@ def powers(x: wp.array(dtype=float), y: wp.array(dtype=float), out: wp.array(dty
         wp.exp(y[i]) * wp.log(p),
         wp.log2(p) - wp.log10(p) * wp.sqrt(p),
         wp.cbrt(y[i]) + wp.erf(x[i]),
-        wp.pow(p, y[i]) + -(p**2.0) + 2.0**-x[i],
+        wp.pow(p, y[i]) + -(p**2.0) + 2.0 ** -x[i],
     )
 
 
@@ -83,7 +83,10 @@ def integers(n: wp.array(dtype=int), k: int, out: wp.array(dtype=int), odd: wp.a
 
 @wp.kernel
 def vectors(
-    a: wp.array(dtype=wp.vec3), b: wp.array(dtype=wp.vec3), up: wp.vec3, out: wp.array(dtype=wp.vec3)
+    a: wp.array(dtype=wp.vec3),
+    b: wp.array(dtype=wp.vec3),
+    up: wp.vec3,
+    out: wp.array(dtype=wp.vec3),
 ):
     i = wp.tid()
     u = a[i]
@@ -134,7 +137,9 @@ def doubles(
 
 
 @wp.kernel
-def branches(x: wp.array(dtype=float), y: wp.array(dtype=float), flag: bool, out: wp.array(dtype=float)):
+def branches(
+    x: wp.array(dtype=float), y: wp.array(dtype=float), flag: bool, out: wp.array(dtype=float)
+):
     i = wp.tid()
     a = x[i]
     b = y[i]
@@ -165,7 +170,9 @@ def static_loops(x: wp.array(dtype=float), w: wp.array(dtype=float), out: wp.arr
 
 
 @wp.kernel
-def dynamic_loops(x: wp.array(dtype=float), n: wp.array(dtype=int), k: int, out: wp.array(dtype=float)):
+def dynamic_loops(
+    x: wp.array(dtype=float), n: wp.array(dtype=int), k: int, out: wp.array(dtype=float)
+):
     i = wp.tid()
     a = x[i]
     for j in range(n[i]):
@@ -263,7 +270,9 @@ def in_place(x: wp.array(dtype=float), v: wp.array(dtype=wp.vec3), dt: float):
 
 
 @wp.kernel
-def matrix_product(a: wp.array2d(dtype=float), b: wp.array2d(dtype=float), c: wp.array2d(dtype=float)):
+def matrix_product(
+    a: wp.array2d(dtype=float), b: wp.array2d(dtype=float), c: wp.array2d(dtype=float)
+):
     i, j = wp.tid()
     total = float(0.0)
     for k in range(a.shape[1]):

@@ -86,6 +86,8 @@ def view(array: Any, name: str) -> View:
         raise ValueError(f"{name} is not in the CPU's memory")
     if size and not is_contiguous(tensor):
         raise ValueError(f"{name} is not contiguous")
-    dtype = "bool" if tensor.code == BOOL else f"{TYPE_NAMES.get(tensor.code, 'other')}{tensor.bits}"
+    dtype = (
+        "bool" if tensor.code == BOOL else f"{TYPE_NAMES.get(tensor.code, 'other')}{tensor.bits}"
+    )
     is_read_only = bool(versioned and versioned.flags & READ_ONLY)
     return View((tensor.data or 0) + tensor.byte_offset, size, shape, dtype, is_read_only, capsule)

@@ -74,13 +74,19 @@ class Kernel:
         """Runs `dim` threads, which change the arrays in place."""
         self._launch(self.pair.cpp_forward, dim, self._lower(arguments, is_forward=True))
 
-    def backward(self, dim: int | Sequence[int], *arguments: object, adjoints: Sequence[object]) -> None:
+    def backward(
+        self, dim: int | Sequence[int], *arguments: object, adjoints: Sequence[object]
+    ) -> None:
         """Takes an adjoint for each array of floats, and turns gradients of the arrays after the
         kernel into gradients of the arrays before it."""
         if not self.pair.cpp_backward:
             raise Error(f"'{self.pair.kernel_name}' has no backward kernel")
         lowered = self._lower(arguments, is_forward=False)
-        arrays = [each for each in zip(self.pair.parameters, arguments, strict=True) if has_adjoint(each[0])]
+        arrays = [
+            each
+            for each in zip(self.pair.parameters, arguments, strict=True)
+            if has_adjoint(each[0])
+        ]
         if len(adjoints) != len(arrays):
             names = ", ".join(parameter.name for parameter, _ in arrays)
             raise TypeError(f"adjoints must have one array for each of: {names}")
@@ -90,7 +96,11 @@ class Kernel:
             view = checked_view(parameter, adjoint, name, is_written=True)
             if view.shape != _dlpack.view(array, name).shape:
                 raise ValueError(f"{name} must have the shape of its array")
-            if any(max(view.address, other.address) < min(view.address + view.size, other.address + other.size) for other in views):
+            if any(
+                max(view.address, other.address)
+                < min(view.address + view.size, other.address + other.size)
+                for other in views
+            ):
                 raise ValueError(f"{name} overlaps another adjoint")
             views.append(view)
         self._launch(self.pair.cpp_backward, dim, [*lowered, *views])
@@ -99,11 +109,15 @@ class Kernel:
         parameters = self.pair.parameters
         if len(arguments) != len(parameters):
             names = ", ".join(parameter.name for parameter in parameters)
-            raise TypeError(f"{self.pair.kernel_name} takes ({names}), not {len(arguments)} arguments")
+            raise TypeError(
+                f"{self.pair.kernel_name} takes ({names}), not {len(arguments)} arguments"
+            )
         lowered: list[object] = []
         for parameter, value in zip(parameters, arguments, strict=True):
             if parameter.dimensions:
-                view = checked_view(parameter, value, f"'{parameter.name}'", is_forward and parameter.written)
+                view = checked_view(
+                    parameter, value, f"'{parameter.name}'", is_forward and parameter.written
+                )
                 lowered += [view, *view.shape[: parameter.dimensions * parameter.with_shape]]
             else:
                 lowered.append(by_value(parameter, value))
@@ -113,7 +127,8 @@ class Kernel:
         extents = tuple(dim) if isinstance(dim, Sequence) else (dim,)
         count = math.prod(extents)
         if len(extents) != self.pair.launch_dimensions or min(extents) < 0 or count > MOST_THREADS:
-            raise ValueError(f"dim must be {self.pair.launch_dimensions} extents of at most 2**30 threads, not {dim}")
+            wanted = f"{self.pair.launch_dimensions} extents of at most 2**30 threads"
+            raise ValueError(f"dim must be {wanted}, not {dim}")
         self._module = self._module or Module(self.pair.cpp_forward + self.pair.cpp_backward)
         symbol = re.findall(r'^extern "C" __global__ void (\w+)', code, re.M)[0]
         if count:
@@ -123,7 +138,11 @@ class Kernel:
 def load(pairs: Iterable[Pair]) -> list[Kernel]:
     """Compiles many pairs in one run of nvcc, which is much faster. Their names must differ."""
     kernels = [Kernel(pair) for pair in pairs]
-    module = Module("".join(each.pair.cpp_forward + each.pair.cpp_backward for each in kernels)) if kernels else None
+    module = (
+        Module("".join(each.pair.cpp_forward + each.pair.cpp_backward for each in kernels))
+        if kernels
+        else None
+    )
     for kernel in kernels:
         kernel._module = module
     return kernels

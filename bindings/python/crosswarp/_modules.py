@@ -72,7 +72,7 @@ def registered(views: Sequence[View]) -> Iterator[dict[int, int]]:
     for view in sorted((view for view in views if view.size), key=lambda view: view.address):
         end, group = groups.pop() if groups and view.address < groups[-1][0] else (0, [])
         groups.append((max(end, view.address + view.size), [*group, view]))
-    addresses = {}
+    addresses: dict[int, int] = {}
     with launch_lock, contextlib.ExitStack() as stack:
         for end, group in groups:
             start = group[0].address
@@ -96,9 +96,12 @@ class Module:
 
     def __init__(self, source: str, options: Sequence[str] = ()) -> None:
         with tempfile.TemporaryDirectory() as folder:
-            path = os.path.join(folder, "module")
-            ptx = run("translate", "--to", "ptx", *options, f"{path}.cu", files={f"{path}.cu": source}, folder=".")
-            report = run("inspect", "--json", "module.ptx", files={"module.ptx": ptx}, folder=folder)
+            # nvcc runs in the caller's folder, where the options' relative paths lead.
+            path = os.path.join(folder, "module.cu")
+            ptx = run("translate", "--to", "ptx", *options, path, files={path: source}, folder=".")
+            report = run(
+                "inspect", "--json", "module.ptx", files={"module.ptx": ptx}, folder=folder
+            )
         self._slots, self._symbols = read_slots(ptx, report)
         self._handle = ctypes.c_void_p()
         data = ptx.encode()
@@ -133,10 +136,14 @@ class Module:
         shape = Shape(extents(grid, "grid"), extents(block, "block"), shared_memory)
         with registered([value for value in values if isinstance(value, View)]) as addresses:
             packed = [
-                struct.pack("P", addresses.get(value.address, 0)) if isinstance(value, View) else value
+                struct.pack("P", addresses.get(value.address, 0))
+                if isinstance(value, View)
+                else value
                 for value in values
             ]
             array = (Argument * len(packed))(*(Argument(data, len(data)) for data in packed))
             count = ctypes.c_size_t(len(packed))
             symbol = symbols[0].encode()
-            check(library().crosswarp_launch(self._handle, symbol, ctypes.byref(shape), array, count))
+            check(
+                library().crosswarp_launch(self._handle, symbol, ctypes.byref(shape), array, count)
+            )

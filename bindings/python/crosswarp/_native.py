@@ -61,7 +61,7 @@ def run(*arguments: object, files: Mapping[str, str], folder: str) -> str:
 @functools.cache
 def library() -> ctypes.CDLL:
     try:
-        loaded = ctypes.CDLL(program().parent.parent / "lib/libcrosswarp.so")
+        loaded = ctypes.CDLL(str(program().parent.parent / "lib/libcrosswarp.so"))
     except OSError as error:
         raise Error(f"cannot load Crosswarp's library: {error}") from None
     loaded.crosswarp_error_message.restype = ctypes.c_char_p

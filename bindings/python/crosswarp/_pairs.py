@@ -49,7 +49,9 @@ def read_pairs(folder: Path) -> Iterator[Pair]:
                 yield Pair(**{name: record[name] for name in Pair.__dataclass_fields__})
 
 
-def make_pairs(options: list[object], device: Device, verify: bool, files: dict[str, str]) -> Iterator[Pair]:
+def make_pairs(
+    options: list[object], device: Device, verify: bool, files: dict[str, str]
+) -> Iterator[Pair]:
     with tempfile.TemporaryDirectory() as folder:
         # The shard is given because this process may be one rank of many.
         options += ["-d", device, "--format", "jsonl", "--shard", "0/1", "-o", "pairs"]
@@ -71,7 +73,9 @@ def generate(
     return make_pairs(options, device, verify, {})
 
 
-def extract(kernel: object, *, device: Device = "cuda", name: str | None = None, verify: bool = False) -> Pair:
+def extract(
+    kernel: object, *, device: Device = "cuda", name: str | None = None, verify: bool = False
+) -> Pair:
     """Compiles a `@wp.kernel` object, or source text. `name` picks one kernel of several."""
     files = {"kernel.py": source_of(kernel)}
     pairs = list(make_pairs(["--from", "kernel.py"], device, verify, files))

@@ -24,13 +24,20 @@ def type_name(value: object) -> str | None:
 def literal(value: Any) -> str | None:
     if isinstance(value, type):
         return type_name(value)
+    if isinstance(value, numbers.Integral):
+        return repr(value if isinstance(value, bool) else int(value))
     if isinstance(value, numbers.Real):
-        kind = bool if isinstance(value, bool) else int if isinstance(value, numbers.Integral) else float
-        return repr(kind(value))
+        return repr(float(value))
     constructor = type_name(type(value))
     if not constructor:
         return None
-    rows = [[value]] if "float" in constructor or "int" in constructor else value if "mat" in constructor else [value]
+    rows = (
+        [[value]]
+        if "float" in constructor or "int" in constructor
+        else value
+        if "mat" in constructor
+        else [value]
+    )
     convert = int if "int" in constructor else float
     return f"{constructor}({', '.join(repr(convert(number)) for row in rows for number in row)})"
 
@@ -61,7 +68,9 @@ class Collector:
             if isinstance(node, ast.Name) and is_outer and node.id in known.keys() - self.seen:
                 self.add_name(node.id, known[node.id])
         text = "".join(source.splitlines(keepends=True)[tree.lineno - 1 :])
-        self.definitions.append(f"@wp.{decorator}\n{text.replace(f'def {function.__name__}', f'def {name}', 1)}")
+        self.definitions.append(
+            f"@wp.{decorator}\n{text.replace(f'def {function.__name__}', f'def {name}', 1)}"
+        )
 
 
 def source_of(kernel: object) -> str:

@@ -16,10 +16,16 @@ def fresh_copy(tensor: torch.Tensor) -> torch.Tensor:
 
 class KernelFunction(torch.autograd.Function):  # type: ignore[misc,unused-ignore]
     @staticmethod
-    def forward(ctx: Any, kernel: Kernel, dim: int | Sequence[int], *given: Any) -> tuple[torch.Tensor, ...]:
+    def forward(
+        ctx: Any, kernel: Kernel, dim: int | Sequence[int], *given: Any
+    ) -> tuple[torch.Tensor, ...]:
         both = list(zip(kernel.pair.parameters, given, strict=True))
         arguments = [
-            fresh_copy(value) if parameter.written else value.contiguous() if parameter.dimensions else value
+            fresh_copy(value)
+            if parameter.written
+            else value.contiguous()
+            if parameter.dimensions
+            else value
             for parameter, value in both
         ]
         kernel.forward(dim, *arguments)
@@ -30,7 +36,11 @@ class KernelFunction(torch.autograd.Function):  # type: ignore[misc,unused-ignor
         ctx.save_for_backward(*(value if torch.is_tensor(value) else None for value in needed))
         ctx.others = [None if torch.is_tensor(value) else value for value in needed]
         ctx.kernel, ctx.dim = kernel, dim
-        return tuple(after for (parameter, _), after in zip(both, arguments, strict=True) if parameter.written)
+        return tuple(
+            after
+            for (parameter, _), after in zip(both, arguments, strict=True)
+            if parameter.written
+        )
 
     @staticmethod
     @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator,unused-ignore]
@@ -47,7 +57,9 @@ class KernelFunction(torch.autograd.Function):  # type: ignore[misc,unused-ignor
                 adjoints.append(None)
             else:
                 adjoints.append(torch.zeros_like(value) if seed is None else fresh_copy(seed))
-        ctx.kernel.backward(ctx.dim, *arguments, adjoints=[each for each in adjoints if each is not None])
+        ctx.kernel.backward(
+            ctx.dim, *arguments, adjoints=[each for each in adjoints if each is not None]
+        )
         return None, None, *adjoints
 
 
