@@ -50,6 +50,10 @@ static void declare(parser *self, cw_ptx_scope *scope, cw_ptx_symbol *symbol)
         for (uint32_t i = 0; i < register_parts(&symbol->layout); i++) {
             CW_PUSH(self->arena, self->body.registers, cw_ptx_ir_type(symbol->layout.type));
         }
+        if (self->body.registers.count > CW_PTX_MAX_REGISTERS) {
+            cw_ptx_reject(self->reader, CW_UNSUPPORTED, symbol->location,
+                          "a function can have at most %d registers", CW_PTX_MAX_REGISTERS);
+        }
     }
 }
 

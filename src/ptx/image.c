@@ -32,7 +32,7 @@ typedef struct {
     uint64_t uncompressed_size;
 } entry_header;
 
-enum { KIND_PTX = 1, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000, MAX_TEXT_SIZE = INT32_MAX };
+enum { KIND_PTX = 1, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000, MAX_TEXT_SIZE = 1 << 30 };
 
 typedef struct {
     entry_header header;
@@ -56,6 +56,12 @@ static cw_status fail_damaged(cw_image image, const char *cause, cw_diagnostic *
 {
     return cw_fail(diagnostic, CW_INVALID_IMAGE, (cw_location){.file = image.name},
                    "the fat binary is damaged: %s", cause);
+}
+
+static cw_status fail_too_large(cw_image image, cw_diagnostic *diagnostic)
+{
+    return cw_fail(diagnostic, CW_UNSUPPORTED, (cw_location){.file = image.name},
+                   "PTX of more than 1 GiB is not supported");
 }
 
 static cw_status fail_without_ptx(cw_image image, unsigned architecture, cw_diagnostic *diagnostic)
@@ -112,12 +118,18 @@ static cw_status choose_entry(const extraction *self, entry *best, cw_diagnostic
 static cw_status decompress(const extraction *self, const entry_header *header,
                             cw_diagnostic *diagnostic)
 {
-    if (header->compressed_size > CW_MIN(header->payload_size, MAX_TEXT_SIZE) ||
-        header->uncompressed_size > MAX_TEXT_SIZE) {
-        return fail_damaged(self->image, "its PTX has an impossible size", diagnostic);
-    }
+    enum { BEST_LZ4_RATIO = 255 };
     size_t size = header->uncompressed_size;
     const char *packed = self->ptx->text;
+    if (size > MAX_TEXT_SIZE) {
+        return fail_too_large(self->image, diagnostic);
+    }
+    if (header->compressed_size > CW_MIN(header->payload_size, MAX_TEXT_SIZE) ||
+        size > (header->flags & FLAG_ZSTD
+                    ? ZSTD_getFrameContentSize(packed, header->compressed_size)
+                    : (uint64_t)header->compressed_size * BEST_LZ4_RATIO)) {
+        return fail_damaged(self->image, "its PTX has an impossible size", diagnostic);
+    }
     char *text = cw_arena_allocate(self->arena, size + 1, 1);
     bool is_whole = header->flags & FLAG_ZSTD
                         ? ZSTD_decompress(text, size, packed, header->compressed_size) == size
@@ -177,8 +189,7 @@ static cw_status extract(void *context, cw_diagnostic *diagnostic)
     ptx->length =
         ptx->length == CW_UNKNOWN_SIZE ? strlen(ptx->text) : strnlen(ptx->text, ptx->length);
     if (ptx->length > MAX_TEXT_SIZE) {
-        return cw_fail(diagnostic, CW_UNSUPPORTED, (cw_location){.file = image.name},
-                       "PTX of 2 GiB or more is not supported");
+        return fail_too_large(image, diagnostic);
     }
     return CW_OK;
 }

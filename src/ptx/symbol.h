@@ -29,7 +29,7 @@ typedef struct {
     uint32_t result_count;
 } cw_ptx_signature;
 
-enum { CW_PTX_MAX_DIMENSIONS = 8 };
+enum { CW_PTX_MAX_DIMENSIONS = 8, CW_PTX_MAX_REGISTERS = 1 << 22 };
 
 /* Of a register or variable. */
 typedef struct {
