@@ -5,8 +5,8 @@ include(cmake/Crosswarp.cmake)
 include(cmake/LLVM.cmake)
 
 # A folder may use only the folders before it.
-foreach(folder base ir devlib ptx source python passes targets pipeline devices runtime api corpus
-               cli)
+foreach(folder base ir devlib ptx source python passes targets pipeline devices checks profiling
+               runtime api corpus cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()

@@ -78,7 +78,7 @@ function(cw_runtime_with_only name)
   add_library(${core} SHARED ${PROJECT_SOURCE_DIR}/tests/support/only_device.c
                              $<TARGET_OBJECTS:cw_runtime>)
   target_compile_definitions(${core} PRIVATE CW_ONLY_DEVICE=cw_${name}_device)
-  target_link_libraries(${core} PRIVATE cw_${name}_device cw_host cw_passes cw_ptx)
+  target_link_libraries(${core} PRIVATE cw_${name}_device cw_checks cw_profiling cw_passes cw_ptx)
   target_link_options(${core} PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
   set_target_properties(${core} PROPERTIES OUTPUT_NAME crosswarp-core
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${name}-device)

@@ -14,6 +14,8 @@ enum {
     CW_TAKES_TARGET = 1 << 5, /* --to and the options of the targets */
     CW_TAKES_OUTPUT = 1 << 6,
     CW_TAKES_CORPUS = 1 << 7,
+    CW_TAKES_CHECKS = 1 << 8,
+    CW_TAKES_PROFILE = 1 << 9,
 };
 
 /* A parsed command line. An option that was not given is NULL or false. */
@@ -41,6 +43,16 @@ typedef struct {
         const char *from;
         bool verify;
     } corpus;
+    struct {
+        cw_words only;
+        cw_words skipped;
+        cw_words suppressions;
+        bool sarif;
+    } check;
+    struct {
+        const char *trace;
+        bool memory;
+    } profile;
     bool json;
     bool help;
 } cw_options;
@@ -58,11 +70,17 @@ typedef struct {
 } cw_cli_command;
 
 extern const cw_cli_command cw_run_command;
+extern const cw_cli_command cw_check_command;
+extern const cw_cli_command cw_profile_command;
 extern const cw_cli_command cw_cc_command;
 extern const cw_cli_command cw_inspect_command;
 extern const cw_cli_command cw_translate_command;
 extern const cw_cli_command cw_corpus_command;
 extern const cw_cli_command cw_doctor_command;
+
+/* What the process exits with if the command gives CW_OK. It starts as 0. */
+void cw_set_exit_status(int status);
+int cw_exit_status(void);
 
 /* `words` are those after the command's name. */
 cw_status cw_parse_options(cw_arena *arena, unsigned takes, cw_words words, cw_options *options,

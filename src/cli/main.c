@@ -8,9 +8,21 @@
 enum { EXIT_MISUSE = 2 };
 
 static const cw_cli_command *const commands[] = {
-    &cw_run_command,       &cw_cc_command,     &cw_inspect_command,
-    &cw_translate_command, &cw_corpus_command, &cw_doctor_command,
+    &cw_run_command,     &cw_check_command,     &cw_profile_command, &cw_cc_command,
+    &cw_inspect_command, &cw_translate_command, &cw_corpus_command,  &cw_doctor_command,
 };
+
+static int exit_status = EXIT_SUCCESS;
+
+void cw_set_exit_status(int status)
+{
+    exit_status = status;
+}
+
+int cw_exit_status(void)
+{
+    return exit_status;
+}
 
 static void print_help(FILE *stream)
 {
@@ -75,7 +87,7 @@ static cw_status dispatch(void *context, cw_diagnostic *diagnostic)
 static int report(cw_status status, const cw_cli_command *command, const cw_diagnostic *diagnostic)
 {
     if (status == CW_OK) {
-        return EXIT_SUCCESS;
+        return exit_status;
     }
     cw_diagnostic_print(diagnostic, stderr);
     if (status != CW_INVALID_ARGUMENT) {

@@ -35,83 +35,82 @@ static cw_status take_nvcc_flag(option_parser *parser, const char *flag, cw_diag
     return CW_OK;
 }
 
-/* The list runs to the next option. */
-static void take_categories(option_parser *parser, const char *first)
+/* It has one of a value, a flag and a list, to which each use adds. */
+typedef struct {
+    const char *name;
+    unsigned needs;
+    const char **value;
+    bool *flag;
+    cw_words *list;
+} known_option;
+
+static cw_status take_known(option_parser *parser, const known_option *known, const char *word,
+                            cw_diagnostic *diagnostic)
 {
-    cw_words *categories = &parser->options->corpus.categories;
-    CW_PUSH(parser->arena, *categories, first);
-    while (parser->next < parser->words.count && parser->words.items[parser->next][0] != '-') {
-        CW_PUSH(parser->arena, *categories, parser->words.items[parser->next++]);
+    if (known->needs & ~parser->takes) {
+        return CW_MISUSE(diagnostic, "this command has no option %s", known->name);
     }
+    if (known->flag) {
+        *known->flag = true;
+        return CW_OK;
+    }
+    if (known->value) {
+        return take_value(parser, word, known->value, diagnostic);
+    }
+    const char *item = NULL;
+    CW_TRY(take_value(parser, word, &item, diagnostic));
+    CW_PUSH(parser->arena, *known->list, item);
+    /* Categories run to the next option. */
+    while (known->needs == CW_TAKES_CORPUS && parser->next < parser->words.count &&
+           parser->words.items[parser->next][0] != '-') {
+        CW_PUSH(parser->arena, *known->list, parser->words.items[parser->next++]);
+    }
+    return CW_OK;
 }
 
 static cw_status take_option(option_parser *parser, const char *word, cw_diagnostic *diagnostic)
 {
     cw_options *options = parser->options;
-    const char *architecture = NULL;
-    const char *block = NULL;
-    const char *category = NULL;
-    const struct {
-        const char *name;
-        unsigned needs;
-        const char **value;
-        bool *flag;
-    } known[] = {
-        {"--help", 0, NULL, &options->help},
-        {"-h", 0, NULL, &options->help},
-        {"--json", CW_TAKES_JSON, NULL, &options->json},
-        {"--device", CW_TAKES_DEVICE, &options->device, NULL},
-        {"--to", CW_TAKES_TARGET, &options->target, NULL},
-        {"--arch", CW_TAKES_TARGET, &architecture, NULL},
-        {"--embed", CW_TAKES_TARGET, &options->embed, NULL},
-        {"--fast-math", CW_TAKES_TARGET, NULL, &options->fast_math},
-        {"--block", CW_TAKES_TARGET, &block, NULL},
-        {"--exact-floats", CW_TAKES_TARGET, NULL, &options->exact_floats},
-        {"--crate", CW_TAKES_TARGET, NULL, &options->makes_crate},
-        {"--force", CW_TAKES_TARGET, NULL, &options->force},
-        {"-o", CW_TAKES_OUTPUT, &options->output, NULL},
-        {"-n", CW_TAKES_CORPUS, &options->corpus.count, NULL},
-        {"-d", CW_TAKES_CORPUS, &options->device, NULL},
-        {"-c", CW_TAKES_CORPUS, &category, NULL},
-        {"-s", CW_TAKES_CORPUS, &options->corpus.seed, NULL},
-        {"--format", CW_TAKES_CORPUS, &options->corpus.format, NULL},
-        {"--codegen", CW_TAKES_CORPUS, &options->corpus.codegen, NULL},
-        {"--shard", CW_TAKES_CORPUS, &options->corpus.shard, NULL},
-        {"--from", CW_TAKES_CORPUS, &options->corpus.from, NULL},
-        {"--verify", CW_TAKES_CORPUS, NULL, &options->corpus.verify},
+    const known_option known[] = {
+        {"--help", 0, .flag = &options->help},
+        {"-h", 0, .flag = &options->help},
+        {"--json", CW_TAKES_JSON, .flag = &options->json},
+        {"--device", CW_TAKES_DEVICE, .value = &options->device},
+        {"--to", CW_TAKES_TARGET, .value = &options->target},
+        {"--arch", CW_TAKES_TARGET, .list = &options->architectures},
+        {"--embed", CW_TAKES_TARGET, .value = &options->embed},
+        {"--fast-math", CW_TAKES_TARGET, .flag = &options->fast_math},
+        {"--block", CW_TAKES_TARGET, .list = &options->blocks},
+        {"--exact-floats", CW_TAKES_TARGET, .flag = &options->exact_floats},
+        {"--crate", CW_TAKES_TARGET, .flag = &options->makes_crate},
+        {"--force", CW_TAKES_TARGET, .flag = &options->force},
+        {"-o", CW_TAKES_OUTPUT, .value = &options->output},
+        {"-n", CW_TAKES_CORPUS, .value = &options->corpus.count},
+        {"-d", CW_TAKES_CORPUS, .value = &options->device},
+        {"-c", CW_TAKES_CORPUS, .list = &options->corpus.categories},
+        {"-s", CW_TAKES_CORPUS, .value = &options->corpus.seed},
+        {"--format", CW_TAKES_CORPUS, .value = &options->corpus.format},
+        {"--codegen", CW_TAKES_CORPUS, .value = &options->corpus.codegen},
+        {"--shard", CW_TAKES_CORPUS, .value = &options->corpus.shard},
+        {"--from", CW_TAKES_CORPUS, .value = &options->corpus.from},
+        {"--verify", CW_TAKES_CORPUS, .flag = &options->corpus.verify},
+        {"--only", CW_TAKES_CHECKS, .list = &options->check.only},
+        {"--skip", CW_TAKES_CHECKS, .list = &options->check.skipped},
+        {"--suppress", CW_TAKES_CHECKS, .list = &options->check.suppressions},
+        {"--sarif", CW_TAKES_CHECKS, .flag = &options->check.sarif},
+        {"--memory", CW_TAKES_PROFILE, .flag = &options->profile.memory},
+        {"--trace", CW_TAKES_PROFILE, .value = &options->profile.trace},
     };
-    for (size_t i = 0; i < CW_COUNT_OF(known); i++) {
-        size_t length = known[i].value ? strcspn(word, "=") : strlen(word);
-        if (length != strlen(known[i].name) || memcmp(word, known[i].name, length) != 0) {
-            continue;
+    bool may_be_nvccs = word[1] != '-' && (parser->takes & CW_TAKES_FILE);
+    for (const known_option *each = known; each < known + CW_COUNT_OF(known); each++) {
+        size_t length = each->flag ? strlen(word) : strcspn(word, "=");
+        if (length == strlen(each->name) && memcmp(word, each->name, length) == 0 &&
+            !(may_be_nvccs && each->needs == CW_TAKES_CORPUS)) {
+            return take_known(parser, each, word, diagnostic);
         }
-        if (known[i].needs == CW_TAKES_CORPUS && word[1] != '-' &&
-            (parser->takes & CW_TAKES_FILE)) {
-            break;
-        }
-        if (known[i].needs & ~parser->takes) {
-            return CW_MISUSE(diagnostic, "this command has no option %s", known[i].name);
-        }
-        if (known[i].flag) {
-            *known[i].flag = true;
-            return CW_OK;
-        }
-        CW_TRY(take_value(parser, word, known[i].value, diagnostic));
-        if (architecture) {
-            CW_PUSH(parser->arena, options->architectures, architecture);
-        }
-        if (block) {
-            CW_PUSH(parser->arena, options->blocks, block);
-        }
-        if (category) {
-            take_categories(parser, category);
-        }
-        return CW_OK;
     }
-    if (word[1] != '-' && (parser->takes & CW_TAKES_FILE)) {
-        return take_nvcc_flag(parser, word, diagnostic);
-    }
-    return CW_MISUSE(diagnostic, "unknown option '%s'", word);
+    return may_be_nvccs ? take_nvcc_flag(parser, word, diagnostic)
+                        : CW_MISUSE(diagnostic, "unknown option '%s'", word);
 }
 
 static cw_status take_operand(option_parser *parser, const char *word, cw_diagnostic *diagnostic)

@@ -45,6 +45,11 @@ typedef struct {
     cw_status (*serve)(void *context, const cw_service_request *request, uint64_t *result);
     /* The allocation or variable that holds the address, if a kernel may use it. */
     bool (*find_memory)(void *context, uint64_t address, cw_address_range *range);
+    /*
+     * May be NULL. Called again and again while all the launch's threads spin and get nowhere. The
+     * episode changes if any got on in between.
+     */
+    bool (*is_deadlocked)(void *context, uint32_t episode);
 } cw_device_callbacks;
 
 /* The runtime has checked the shape and sizes against the limits. */
@@ -62,6 +67,7 @@ typedef struct {
     uint64_t module;             /* from open_module(), on a GPU that has it */
     uint64_t largest_allocation; /* in bytes, of all that there have been */
     const cw_device_callbacks *callbacks;
+    uint64_t *compile_time; /* if not NULL, a device that compiles now adds the nanoseconds */
 } cw_launch;
 
 typedef enum { CW_PLACE_DEVICE, CW_PLACE_PINNED, CW_PLACE_MANAGED } cw_placement;

@@ -22,6 +22,8 @@ uint64_t cw_host_memory_used(void);
 
 /* Starts a detached thread that has a stack fit for kernels and takes no asynchronous signal. */
 bool cw_host_start_thread(void *(*run)(void *context), void *context, const char *name);
+/* How many threads the process has besides those, or 0 if there is no telling. */
+uint32_t cw_host_program_threads(void);
 /* Nanoseconds on the monotonic clock. */
 uint64_t cw_host_now(void);
 

@@ -6,6 +6,7 @@
  */
 #include "devices/host.h"
 
+#include <dirent.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
@@ -40,6 +41,7 @@ typedef struct worker {
 } worker;
 
 static worker workers[MAX_WORKERS];
+static atomic_uint own_thread_count;
 
 uint64_t cw_host_now(void)
 {
@@ -67,10 +69,26 @@ bool cw_host_start_thread(void *(*run)(void *context), void *context, const char
                    pthread_create(&thread, &attributes, run, context) == 0;
     pthread_attr_destroy(&attributes);
     if (started) {
+        own_thread_count++;
         pthread_setname_np(thread, name);
         pthread_detach(thread);
     }
     return started;
+}
+
+uint32_t cw_host_program_threads(void)
+{
+    uint32_t own = own_thread_count;
+    DIR *folder = opendir("/proc/self/task");
+    if (!folder) {
+        return 0;
+    }
+    uint32_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        count += entry->d_name[0] != '.';
+    }
+    closedir(folder);
+    return count > own ? count - own : 0;
 }
 
 static void relax(void)

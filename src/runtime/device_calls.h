@@ -5,9 +5,19 @@
 #include "runtime/lists.h"
 #include "runtime/tasks.h"
 
-/* Start with just the task. */
+typedef struct {
+    uint32_t episode;
+    uint64_t since;
+    uint64_t next_look;
+    uint32_t looks;
+    uint64_t digest;
+} cw_stall_watch;
+
+/* Start with just the task and its queue. */
 typedef struct {
     const cw_task *task;
+    cw_queue *queue;
+    cw_stall_watch stall;
     cw_work *children; /* both lists have the latest first */
     cw_work *tail_children;
     CW_ARRAY(uint64_t) scratch;

@@ -7,6 +7,7 @@
 #include "runtime/memory/allocations.h"
 #include "runtime/services.h"
 #include "runtime/tasks.h"
+#include "runtime/tools.h"
 
 /* Preparing */
 
@@ -140,13 +141,23 @@ static cw_status launch_on_device(cw_running_kernel *running, cw_diagnostic *dia
             return cw_fail(diagnostic, CW_OUT_OF_MEMORY, CW_NOWHERE, "out of memory");
         }
     }
-    return cw_current_device()->launch(task->kernel.symbol->kernel.loaded, &launch, diagnostic);
+    const cw_symbol *symbol = task->kernel.symbol;
+    uint64_t compile_time = 0;
+    uint64_t start = cw_span_start();
+    launch.compile_time = start ? &compile_time : NULL;
+    cw_status status = cw_current_device()->launch(symbol->kernel.loaded, &launch, diagnostic);
+    cw_span_end(
+        (cw_span){"kernel", symbol->name, .start = start + compile_time, .launch = &launch});
+    if (compile_time) {
+        cw_span_end((cw_span){"compile", symbol->name, .start = start, .duration = compile_time});
+    }
+    return status;
 }
 
 /* Returns the work that the kernel submitted, followed by `rest`. */
 static cw_work *run_alone(const cw_task *task, cw_work *rest)
 {
-    cw_running_kernel running = {.task = task};
+    cw_running_kernel running = {.task = task, .queue = cw_queue_being_run()};
     cw_diagnostic diagnostic;
     if (launch_on_device(&running, &diagnostic) != CW_OK) {
         cw_raise_fault(task->kernel.symbol->name, &diagnostic);

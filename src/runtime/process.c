@@ -10,9 +10,10 @@
 #include "devices/host.h"
 #include "runtime/context.h"
 #include "runtime/output.h"
+#include "runtime/tools.h"
 
 /* Exit ends a GPU's kernels, so one that never finishes must not keep the process alive. */
-enum { EXIT_PATIENCE_SECONDS = 2 };
+enum { EXIT_PATIENCE_SECONDS = 2, CHECKER_PATIENCE_SECONDS = 60 };
 
 enum { GPU_PROCESSOR_BLOCKS = 16 };
 
@@ -24,6 +25,7 @@ static struct {
     cw_diagnostic start_failure;
     cw_architecture architecture;
     int device_count;
+    bool is_device_replaced;
     bool forked;
     _Atomic(const void *) owner;
 
@@ -78,6 +80,9 @@ static cw_status read_device_count(cw_diagnostic *diagnostic)
 
 static cw_status open_device(cw_diagnostic *diagnostic)
 {
+    const cw_device *plain = process.device;
+    CW_TRY(cw_tools_start(&process.device, diagnostic));
+    process.is_device_replaced = process.device != plain;
     const cw_architecture *chosen = NULL;
     CW_TRY(cw_chosen_architecture(&chosen, diagnostic));
     cw_architecture *own = &process.architecture;
@@ -134,7 +139,7 @@ cw_status cw_runtime_open(const char *name, cw_diagnostic *diagnostic)
         return cw_fail(diagnostic, CW_NOT_FOUND, CW_NOWHERE, "%s",
                        process.forked ? "this is a child of fork" : process.start_failure.message);
     }
-    return process.device == device
+    return process.device == device || process.is_device_replaced
                ? CW_OK
                : cw_fail(diagnostic, CW_UNSUPPORTED, CW_NOWHERE,
                          "this process already uses the %s device", process.device->name);
@@ -195,7 +200,8 @@ bool cw_finish_pending_work(void)
     if (!process.device || process.forked) {
         return false;
     }
-    bool finished = !process.work_abandoned && cw_scheduler_drain(EXIT_PATIENCE_SECONDS);
+    unsigned patience = cw_is_checking() ? CHECKER_PATIENCE_SECONDS : EXIT_PATIENCE_SECONDS;
+    bool finished = !process.work_abandoned && cw_scheduler_drain(patience);
     process.work_abandoned = !finished && process.exiting;
     cw_output_flush();
     return finished;

@@ -14,6 +14,7 @@
 
 #include "devices/host.h"
 #include "runtime/context.h"
+#include "runtime/tools.h"
 
 enum {
     /* Kernels in different streams may wait for each other, so each gets a thread, up to this. */
@@ -36,6 +37,7 @@ static struct {
     cw_queue *busy;
     cw_queue *spare;
     waiter *waiters;
+    uint32_t waiting_count; /* those that help too */
 
     uint64_t last_ticket;
     uint64_t ripe_ticket; /* stream threads take work up to this one */
@@ -53,6 +55,7 @@ static struct {
 };
 
 static _Thread_local bool in_host_function;
+static _Thread_local cw_queue *queue_being_run;
 
 void cw_scheduler_lock(void)
 {
@@ -75,7 +78,8 @@ void cw_queue_initialise(cw_queue *queue, cw_context *context, cw_stream_options
 
 cw_queue *cw_queue_create(cw_context *context, cw_stream_options options)
 {
-    cw_queue *queue = scheduler.spare;
+    /* The checker needs an old event's stream, even when its work is done. */
+    cw_queue *queue = cw_is_checking() ? NULL : scheduler.spare;
     if (queue) {
         scheduler.spare = queue->next;
     } else {
@@ -94,6 +98,11 @@ void cw_queue_release(cw_queue *queue)
         queue->next = scheduler.spare;
         scheduler.spare = queue;
     }
+}
+
+cw_queue *cw_queue_being_run(void)
+{
+    return queue_being_run;
 }
 
 cw_mark cw_mark_now(cw_queue *queue, cw_reach reach)
@@ -183,9 +192,11 @@ static bool run_one_instant(void)
 {
     for (cw_queue *queue = scheduler.busy; queue; queue = queue->next) {
         if (queue->first->kind == CW_WORK_INSTANT && can_start(queue)) {
+            cw_tell_begun(queue->first);
             if (queue->first->run) {
                 queue->first->run(queue->first);
             }
+            cw_tell_ended();
             retire_first_work(queue);
             return true;
         }
@@ -234,14 +245,19 @@ static void run_first_work(cw_queue *queue)
 {
     cw_work *work = queue->first;
     queue->running = true;
+    queue->stalled_at = 0;
     dispatch(true);
+    cw_tell_begun(work);
     cw_scheduler_unlock();
 
     in_host_function = work->kind == CW_WORK_HOST;
+    queue_being_run = queue;
     work->run(work);
+    queue_being_run = NULL;
     in_host_function = false;
 
     cw_scheduler_lock();
+    cw_tell_ended();
     queue->running = false;
     retire_first_work(queue);
     advance();
@@ -354,6 +370,8 @@ cw_error cw_scheduler_wait(cw_mark mark)
     if (in_host_function) {
         return CW_ERROR_NOT_PERMITTED;
     }
+    cw_tell_awaited(mark);
+    scheduler.waiting_count++;
     for (cw_queue *blocker = blocker_of(mark); blocker; blocker = blocker_of(mark)) {
         cw_queue *queue = work_to_help_with(blocker);
         if (queue) {
@@ -362,6 +380,7 @@ cw_error cw_scheduler_wait(cw_mark mark)
             sleep_until_reached(mark, 0);
         }
     }
+    scheduler.waiting_count--;
     dispatch(false);
     return CW_SUCCESS;
 }
@@ -369,6 +388,7 @@ cw_error cw_scheduler_wait(cw_mark mark)
 bool cw_scheduler_poll(cw_mark mark)
 {
     if (cw_mark_is_reached(mark)) {
+        cw_tell_awaited(mark);
         return true;
     }
     dispatch(true);
@@ -383,10 +403,24 @@ bool cw_scheduler_drain(unsigned seconds)
 {
     cw_scheduler_lock();
     uint64_t deadline = cw_host_now() + ((uint64_t)seconds * NANOSECONDS_PER_SECOND);
+    scheduler.waiting_count++;
     bool drained =
         !in_host_function && sleep_until_reached(cw_mark_now(NULL, CW_REACH_ALL), deadline);
+    scheduler.waiting_count--;
     cw_scheduler_unlock();
     return drained;
+}
+
+uint32_t cw_scheduler_note_stall(cw_queue *queue)
+{
+    uint64_t now = queue->stalled_at = cw_host_now();
+    for (cw_queue *other = scheduler.busy; other; other = other->next) {
+        if (other->running ? now - other->stalled_at > NANOSECONDS_PER_SECOND / 2
+                           : can_start(other)) {
+            return 0;
+        }
+    }
+    return scheduler.waiting_count;
 }
 
 /* Submission */
@@ -395,6 +429,7 @@ cw_mark cw_scheduler_append(cw_queue *queue, cw_work *work)
 {
     work->ticket = ++scheduler.last_ticket;
     work->next = NULL;
+    cw_tell_submitted(queue, work);
     if (queue->first) {
         queue->last->next = work;
     } else {

@@ -40,6 +40,7 @@ typedef struct cw_work {
     void (*run)(struct cw_work *work); /* also after a fault; may be NULL */
     cw_mark after;
     uint64_t ticket;
+    struct cw_check_work *checked;
     struct cw_work *next;
 } cw_work;
 
@@ -55,6 +56,8 @@ struct cw_queue {
     uint32_t length;
     bool running;
     bool released;
+    uint64_t stalled_at; /* when its running kernel last said that it gets nowhere */
+    struct cw_check_stream *checked;
     cw_queue *next; /* among the queues that have work, or the spare ones */
 };
 
@@ -74,6 +77,9 @@ cw_queue *cw_queue_create(cw_context *context, cw_stream_options options);
 /* A queue is reused but never freed, so marks on it stay valid. */
 void cw_queue_release(cw_queue *queue);
 
+/* The one whose work this thread is running, or NULL. It needs no lock. */
+cw_queue *cw_queue_being_run(void);
+
 cw_mark cw_mark_now(cw_queue *queue, cw_reach reach);
 bool cw_mark_is_reached(cw_mark mark);
 
@@ -90,5 +96,11 @@ cw_error cw_scheduler_wait(cw_mark mark);
 bool cw_scheduler_poll(cw_mark mark);
 /* Whether all the work submitted so far finished in time. */
 bool cw_scheduler_drain(unsigned seconds);
+
+/*
+ * Notes that the kernel on this queue spins and gets nowhere. If all other work is stuck too, it
+ * gives the number of the program's threads that are waiting for work, and else 0.
+ */
+uint32_t cw_scheduler_note_stall(cw_queue *queue);
 
 #endif

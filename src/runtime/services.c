@@ -81,5 +81,5 @@ static cw_status serve(void *context, const cw_service_request *request, uint64_
 
 cw_device_callbacks cw_services_for(cw_running_kernel *kernel)
 {
-    return (cw_device_callbacks){kernel, serve, find_memory};
+    return (cw_device_callbacks){kernel, serve, find_memory, cw_is_deadlocked};
 }

@@ -14,4 +14,7 @@ bool cw_measure_string(const cw_service_request *request, uint64_t address, size
 
 cw_status cw_serve_printf(const cw_service_request *request, uint64_t *result);
 
+/* deadlocks.c */
+bool cw_is_deadlocked(void *context, uint32_t episode);
+
 #endif

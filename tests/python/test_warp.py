@@ -14,6 +14,8 @@ import crosswarp as cw
 DIALECT = Path(__file__).with_name("dialect.py")
 EXTENT = 8
 STEP = 2**-9
+# Warp's backward kernel never returns for these, so only finite differences can judge ours.
+ENDLESS_ADJOINTS = {"jumps"}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -83,6 +85,8 @@ class Contest:
         after = {at: arguments[at].numpy().copy() for at in self.arrays}
         for at, weight in self.weights.items():
             arguments[at].grad.assign(weight)
+        if self.theirs.key in ENDLESS_ADJOINTS:
+            return after, {at: weight * np.nan for at, weight in self.weights.items()}
         tape.backward()
         return after, {at: arguments[at].grad.numpy() for at in self.weights}
 

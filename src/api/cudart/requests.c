@@ -147,15 +147,15 @@ cw_request cw_request_copy_volume(const struct cudaMemcpy3DParms *job)
                                   extent_of(job->extent), job->kind);
 }
 
-static cw_error locate_in_symbol(const void *symbol, size_t offset, size_t size, bool is_on_device,
-                                 void **pointer)
+static cw_error locate_in_symbol(const void *symbol, size_t offset, size_t size, bool is_written,
+                                 bool is_on_device, void **pointer)
 {
     uint64_t address = 0;
     uint64_t whole = 0;
     CW_CHECK(cw_variable_find(symbol, &address, &whole));
     *pointer = cw_pointer_to(address + offset);
     if (offset > whole || size > whole - offset) {
-        return CW_ERROR_INVALID_VALUE;
+        return cw_refuse_transfer(CW_ERROR_INVALID_VALUE, address + offset, size, is_written);
     }
     return is_on_device ? CW_SUCCESS : CW_ERROR_INVALID_DIRECTION;
 }
@@ -165,7 +165,7 @@ cw_request cw_request_copy_to_symbol(const void *symbol, const void *source, siz
 {
     void *target = NULL;
     cw_error error =
-        locate_in_symbol(symbol, offset, size,
+        locate_in_symbol(symbol, offset, size, true,
                          kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost, &target);
     return error == CW_SUCCESS ? cw_request_copy_bytes(target, source, size, kind) : refusal(error);
 }
@@ -175,7 +175,7 @@ cw_request cw_request_copy_from_symbol(void *target, const void *symbol, size_t 
 {
     void *source = NULL;
     cw_error error =
-        locate_in_symbol(symbol, offset, size,
+        locate_in_symbol(symbol, offset, size, false,
                          kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice, &source);
     return error == CW_SUCCESS ? cw_request_copy_bytes(target, source, size, kind) : refusal(error);
 }

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #include "devices/cpu/faults.h"
-#include "devices/device.h"
+#include "devices/host_stall.h"
 #include "pipeline/pipeline.h"
 #include "targets/simd/host/schedule.h"
 
@@ -23,6 +23,7 @@ typedef struct cw_cpu_grid {
     struct cw_cpu_grid *earlier; /* a launch that is fused with this one */
     cw_diagnostic *diagnostic;
     _Atomic cw_status status; /* of the first failure */
+    cw_stall_group stalls;
     alignas(64) _Atomic uint64_t next_block;
 } cw_cpu_grid;
 

@@ -47,17 +47,29 @@ static void unload(cw_device_kernel *kernel)
     free(kernel);
 }
 
+static cw_status get_variant(cw_device_kernel *kernel, const cw_simd_options *options,
+                             cw_cpu_grid *grid, cw_diagnostic *diagnostic)
+{
+    uint64_t *total = grid->launch->compile_time;
+    uint64_t start = total && !cw_cpu_find_variant(&kernel->variants, options) ? cw_host_now() : 0;
+    cw_status status = cw_cpu_get_variant(&kernel->variants, options, &grid->code, diagnostic);
+    if (start) {
+        *total += cw_host_now() - start;
+    }
+    return status;
+}
+
 static cw_status get_code(cw_device_kernel *kernel, const cw_cpu_strategy *strategy,
                           cw_cpu_grid *grid, cw_diagnostic *diagnostic)
 {
     cw_simd_options options = cw_cpu_options_for(grid->launch);
     cw_cpu_change_options(&options, strategy, grid->launch);
-    CW_TRY(cw_cpu_get_variant(&kernel->variants, &options, &grid->code, diagnostic));
+    CW_TRY(get_variant(kernel, &options, grid, diagnostic));
     if (cw_cpu_checks_suffice(&grid->code->layout, grid->launch)) {
         return CW_OK;
     }
     options.doubts_pointers = true;
-    return cw_cpu_get_variant(&kernel->variants, &options, &grid->code, diagnostic);
+    return get_variant(kernel, &options, grid, diagnostic);
 }
 
 static cw_cpu_grid describe_grid(const cw_device_kernel *kernel, const cw_launch *launch,
@@ -81,8 +93,15 @@ static bool wants_quick_code(cw_device_kernel *kernel, const cw_launch *launch)
     }
     cw_simd_options quick = usual;
     quick.is_quick = true;
-    return cw_cpu_find_variant(&kernel->variants, &quick) ||
-           !cw_cpu_fetch_variant(&kernel->variants, &usual);
+    if (cw_cpu_find_variant(&kernel->variants, &quick)) {
+        return true;
+    }
+    uint64_t start = cw_host_now();
+    bool is_cached = cw_cpu_fetch_variant(&kernel->variants, &usual);
+    if (launch->compile_time) {
+        *launch->compile_time += cw_host_now() - start;
+    }
+    return !is_cached;
 }
 
 /* If the launch is not so small after all, this leaves some of its blocks. */

@@ -185,23 +185,48 @@ static bool is_incomplete(cw_cpu_grid *grid)
     return grid->launch->workspace && atomic_load(&grid->next_block) < grid->block_count;
 }
 
+static uint64_t digest_blocks(const worker *self)
+{
+    uint64_t digest = 0;
+    for (const cw_cpu_block *block = self->blocks; block; block = block->next) {
+        digest = cw_digest(digest, block->groups.memory, block->groups.size);
+        digest = cw_digest(digest, block->shared.memory, block->shared.size);
+        digest = cw_digest(digest, block->local.memory, block->local.size);
+    }
+    return digest;
+}
+
+static void look_for_deadlock(worker *self, cw_stall *stall)
+{
+    if (cw_stall_look(stall, digest_blocks(self), self->grid->program, self->grid->launch)) {
+        cw_cpu_block_report(self->blocks, CW_DEADLOCK, CW_SPIN_DEADLOCK);
+    }
+}
+
 static void run_in_turns(worker *self)
 {
     if (!start_next(self->blocks)) {
         return;
     }
+    cw_stall stall;
+    cw_stall_join(&stall, &self->grid->stalls);
     uint64_t stalled_since = 0;
     while (self->blocks && !has_failed(self->grid)) {
         if (run_round(self)) {
             stalled_since = 0;
+            cw_stall_is_due(&stall, true);
         } else if (!stalled_since) {
             stalled_since = cw_host_now();
         } else if (is_incomplete(self->grid) || cw_host_now() - stalled_since > STALL_NANOSECONDS) {
+            if (cw_stall_is_due(&stall, false)) {
+                look_for_deadlock(self, &stall);
+            }
             admit_blocks(self);
             sched_yield();
             stalled_since = 0;
         }
     }
+    cw_stall_leave(&stall);
 }
 
 /* Neighbouring blocks advance through a grid-stride loop together, so memory is walked in order. */
@@ -302,7 +327,6 @@ static void work(void *context, uint32_t number)
 
 cw_status cw_cpu_run_grid(cw_cpu_grid *grid)
 {
-
     cw_cpu_begin_catching();
     cw_host_run_parallel(work, grid, grid->worker_count - 1);
     cw_cpu_end_catching();

@@ -1,7 +1,7 @@
 /* A block's barriers. Lanes first wait for the rest of their warp, which then arrives as one. */
 #include <inttypes.h>
 
-#include "devices/vm/machine.h"
+#include "devices/vm/observer.h"
 
 /* A barrier also opens when the only warps that it lacks have exited. */
 static bool is_complete(const cw_vm_block *block, const cw_vm_barrier *barrier)
@@ -28,6 +28,7 @@ static void release_waiting(cw_vm_warp *warp, uint32_t number, uint32_t true_cou
 
 static void count_warp(cw_vm_block *block, cw_vm_warp *warp, uint32_t number)
 {
+    CW_VM_TELL(block->worker->grid, arrive, warp, number);
     cw_vm_barrier *barrier = &block->barriers[number];
     barrier->warps |= UINT32_C(1) << (warp - block->warps);
     barrier->arrivals += CW_WARP_SIZE;
@@ -54,6 +55,7 @@ static void review_barrier(cw_vm_block *block, cw_vm_warp *warp, uint32_t number
     }
     cw_vm_barrier *barrier = &block->barriers[number];
     if (barrier->warps && is_complete(block, barrier)) {
+        CW_VM_TELL(block->worker->grid, open, block, number);
         CW_VM_EACH_BIT (index, barrier->warps) {
             release_waiting(&block->warps[index], number, barrier->true_count);
         }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "devices/vm/machine.h"
+#include "devices/vm/observer.h"
 
 enum {
     SHARED_ALIGNMENT = 1024,
@@ -49,6 +49,7 @@ cw_vm_block *cw_vm_block_create(cw_vm_worker *worker)
 
 void cw_vm_block_destroy(cw_vm_block *block)
 {
+    CW_VM_TELL(block->worker->grid, destroy_block, block);
     for (uint32_t i = 0; i < block->worker->grid->block_threads; i++) {
         cw_vm_release_stack(&block->threads[i]);
     }
@@ -59,6 +60,7 @@ void cw_vm_block_destroy(cw_vm_block *block)
 void cw_vm_block_start(cw_vm_block *block, uint64_t index)
 {
     const cw_vm_grid *grid = block->worker->grid;
+    block->number = index;
     block->index = cw_vm_position(index, grid->launch->grid);
     block->live_warps = (uint32_t)cw_low_bits(block->warp_count);
     block->idleness = 0;
@@ -73,12 +75,14 @@ void cw_vm_block_start(cw_vm_block *block, uint64_t index)
         block->threads[i] =
             (cw_vm_thread){.block = block, .index = i, .time_left = CW_VM_TIME_SLICE};
     }
+    CW_VM_TELL(grid, start_block, block);
 }
 
 static void retire(cw_vm_thread *thread)
 {
     cw_vm_block *block = thread->block;
     cw_vm_warp *warp = cw_vm_warp_of(thread);
+    CW_VM_TELL(block->worker->grid, retire, thread);
     cw_vm_release_stack(thread);
     warp->live &= ~cw_vm_lane_bit(thread);
     if (!warp->live) {
@@ -144,10 +148,15 @@ static outcome_set run_warps(cw_vm_block *block)
 
 static void report_deadlock(const cw_vm_block *block)
 {
+    /* Lanes that wait for each other keep their warp from any barrier, so they are the cause. */
     const cw_vm_warp *warp = &block->warps[__builtin_ctz(block->live_warps)];
-    const cw_vm_thread *thread = &warp->threads[__builtin_ctz(warp->live)];
+    CW_VM_EACH_BIT (index, block->live_warps) {
+        warp = !warp->meeting && block->warps[index].meeting ? &block->warps[index] : warp;
+    }
+    const cw_vm_thread *thread =
+        &warp->threads[__builtin_ctz(warp->meeting ? warp->meeting : warp->live)];
     uint32_t source = (uint32_t)cw_vm_source(thread, 0);
-    if (warp->meeting & cw_vm_lane_bit(thread)) {
+    if (warp->meeting) {
         cw_vm_fault(thread, CW_DEADLOCK,
                     "deadlock: not all the lanes of mask 0x%08" PRIx32 " can come to this %s",
                     source, cw_op_table[thread->step->op].name);

@@ -54,6 +54,7 @@ typedef struct {
 typedef struct {
     cw_arena *arena;
     const cw_program *program;
+    bool keeps_lanes_together; /* at every branch, and every access that is not to local memory */
     CW_ARRAY(cw_vm_step) steps;
     cw_vm_function *functions; /* by id */
     bool uses_local;
@@ -61,7 +62,7 @@ typedef struct {
     uint32_t local_alignment;
 } cw_vm_code;
 
-/* Fills in `code`, whose arena and program are set. */
+/* Fills in `code`, whose first three members are set. */
 cw_status cw_vm_decode(cw_vm_code *code, cw_diagnostic *diagnostic);
 
 /* The reachable blocks, in an order where only a loop leads backwards and its exits follow it. */

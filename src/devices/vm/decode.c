@@ -38,6 +38,12 @@ static bool gathers(const cw_instruction *instruction)
            instruction->op == CW_OP_ACTIVE_LANES || instruction->op == CW_OP_SERVICE;
 }
 
+static bool shows_convergence(const cw_instruction *instruction)
+{
+    cw_space space = instruction->attributes.space;
+    return cw_is_access(instruction) ? space <= CW_SPACE_SHARED : instruction->op == CW_OP_BRANCH;
+}
+
 static cw_vm_action action_of(const cw_instruction *instruction)
 {
     switch (instruction->op) {
@@ -173,7 +179,8 @@ static void add_instruction(decoder *self, const cw_instruction *instruction)
 {
     uint32_t slot = self->slots[instruction->id];
     uint32_t index = (uint32_t)instruction->attributes.immediate;
-    if (gathers(instruction)) {
+    if (gathers(instruction) ||
+        (self->code->keeps_lanes_together && shows_convergence(instruction))) {
         add_step(self, CW_VM_GATHER, instruction);
         self->gathered_until = self->code->steps.count;
     }
@@ -299,7 +306,7 @@ static bool takes_local_memory(const cw_instruction *instruction)
 cw_status cw_vm_decode(cw_vm_code *code, cw_diagnostic *diagnostic)
 {
     const cw_program *program = code->program;
-    bool program_gathers = has_instruction(program, gathers);
+    bool program_gathers = code->keeps_lanes_together || has_instruction(program, gathers);
     code->uses_local = has_instruction(program, takes_local_memory);
     code->functions = CW_NEW_ARRAY(code->arena, cw_vm_function, program->functions.count);
     CW_EACH (function, program->functions) {

@@ -2,7 +2,7 @@
 #include <assert.h>
 
 #include "devices/vm/arithmetic.h"
-#include "devices/vm/machine.h"
+#include "devices/vm/observer.h"
 
 enum {
     /* After this many rounds that see the same, a loop counts as spinning. */
@@ -67,7 +67,10 @@ static cw_vm_outcome perform_effect(cw_vm_thread *thread)
     case CW_OP_SERVICE: return cw_vm_serve(thread);
     case CW_OP_EXIT: return CW_VM_EXITED;
     case CW_OP_TRAP: return trap(thread);
-    case CW_OP_FENCE: atomic_thread_fence(memory_order_seq_cst); break;
+    case CW_OP_FENCE:
+        CW_VM_TELL(cw_vm_grid_of(thread), fence, thread);
+        atomic_thread_fence(memory_order_seq_cst);
+        break;
     case CW_OP_PAUSE: cw_vm_see(thread, 0); break;
     default: assert(cw_op_is(thread->step->op, CW_WARP_WIDE)); return cw_vm_meet(thread);
     }
@@ -92,27 +95,41 @@ static cw_vm_outcome perform(cw_vm_thread *thread, const cw_vm_step *steps)
     }
 }
 
-/* Runs the steps that touch nothing but slots, and returns the first that does more. */
-static const cw_vm_step *compute(const cw_vm_step *step, uint64_t *slots, const cw_vm_step *steps)
+/* Runs the step if it touches nothing but slots, and moves on. */
+static inline bool compute(const cw_vm_step **place, uint64_t *slots, const cw_vm_step *steps)
 {
-    for (;;) {
-        const uint32_t *from = step->sources;
-        switch (step->action) {
-        case CW_VM_CONSTANT: slots[step->result] = step->immediate; break;
-        case CW_VM_COPY: slots[step->result] = slots[from[0]]; break;
-        case CW_VM_INTEGER:
-            slots[step->result] =
-                cw_vm_integer(step, slots[from[0]], slots[from[1]], slots[from[2]]);
-            break;
-        case CW_VM_FLOAT:
-            slots[step->result] = cw_vm_float(step, slots[from[0]], slots[from[1]], slots[from[2]]);
-            break;
-        case CW_VM_JUMP: step = &steps[step->immediate]; continue;
-        case CW_VM_BRANCH: step = slots[from[0]] ? &steps[step->immediate] : step + 1; continue;
-        default: return step;
-        }
-        step++;
+    const cw_vm_step *step = *place;
+    const uint32_t *from = step->sources;
+    switch (step->action) {
+    case CW_VM_CONSTANT: slots[step->result] = step->immediate; break;
+    case CW_VM_COPY: slots[step->result] = slots[from[0]]; break;
+    case CW_VM_INTEGER:
+        slots[step->result] = cw_vm_integer(step, slots[from[0]], slots[from[1]], slots[from[2]]);
+        break;
+    case CW_VM_FLOAT:
+        slots[step->result] = cw_vm_float(step, slots[from[0]], slots[from[1]], slots[from[2]]);
+        break;
+    case CW_VM_JUMP: *place = &steps[step->immediate]; return true;
+    case CW_VM_BRANCH: *place = slots[from[0]] ? &steps[step->immediate] : step + 1; return true;
+    default: return false;
     }
+    *place = step + 1;
+    return true;
+}
+
+static void compute_all(cw_vm_thread *thread, const cw_vm_step *steps)
+{
+    if (thread->is_traced) {
+        do {
+            CW_VM_TELL(cw_vm_grid_of(thread), trace, thread);
+        } while (compute(&thread->step, thread->slots, steps));
+        return;
+    }
+    const cw_vm_step *step = thread->step;
+    uint64_t *slots = thread->slots;
+    while (compute(&step, slots, steps)) {
+    }
+    thread->step = step;
 }
 
 cw_vm_outcome cw_vm_run_thread(cw_vm_thread *thread)
@@ -120,7 +137,7 @@ cw_vm_outcome cw_vm_run_thread(cw_vm_thread *thread)
     const cw_vm_step *steps = cw_vm_grid_of(thread)->code->steps.items;
     cw_vm_outcome outcome = thread->stack ? CW_VM_CONTINUE : cw_vm_start(thread);
     while (outcome == CW_VM_CONTINUE) {
-        thread->step = compute(thread->step, thread->slots, steps);
+        compute_all(thread, steps);
         outcome = perform(thread, steps);
     }
     return outcome;

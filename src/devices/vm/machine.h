@@ -4,17 +4,28 @@
 
 #include <stdatomic.h>
 
+#include "devices/host_stall.h"
 #include "devices/vm/code.h"
 #include "devices/vm/vm.h"
 
 /* Rounds of loops, and calls, that a thread makes before the others get a turn. */
 enum { CW_VM_TIME_SLICE = 4096 };
 
+typedef struct cw_vm_observer cw_vm_observer;
+
+typedef struct {
+    cw_vm_order order;
+    const cw_vm_observer *observer; /* or NULL */
+    void *notes;                    /* the observer's */
+} cw_vm_settings;
+
 /* One launch. All workers share it. */
 typedef struct {
     const cw_vm_code *code;
     const cw_launch *launch;
     cw_vm_order order;
+    const cw_vm_observer *observer;
+    void *notes;
     uint64_t block_count;
     uint32_t block_threads;
     uint32_t shared_size;
@@ -23,6 +34,7 @@ typedef struct {
     atomic_uint frees; /* each one outdates what the workers know of memory */
     atomic_bool failed;
     cw_diagnostic *diagnostic; /* written by whoever sets `failed` */
+    cw_stall_group stalls;
     _Alignas(64) atomic_uint_least64_t next_block;
 } cw_vm_grid;
 
@@ -58,6 +70,7 @@ typedef struct {
     uint32_t stack_top;
     uint32_t time_left;
     uint32_t companions; /* the lanes that it last gathered with */
+    bool is_traced;
     /* A thread spins if each round of a loop sees the same through atomic and volatile accesses. */
     uint32_t same_rounds;
     uint64_t seen;
@@ -88,7 +101,9 @@ typedef struct {
 struct cw_vm_block {
     cw_vm_worker *worker;
     cw_vm_block *next;
+    uint64_t number; /* in the grid */
     cw_dim3 index;
+    void *notes;
     char *shared;
     uint32_t warp_count;
     uint32_t live_warps; /* a mask */
@@ -135,6 +150,12 @@ static inline uint64_t cw_vm_source(const cw_vm_thread *thread, uint32_t index)
     return thread->slots[thread->step->sources[index]];
 }
 
+/* Of a load, store or atomic operation. */
+static inline uint32_t cw_vm_access_size(const cw_vm_step *step)
+{
+    return step->bits / 8U * step->components;
+}
+
 static inline void cw_vm_give(cw_vm_thread *thread, uint64_t result)
 {
     thread->slots[thread->step->result] = result;
@@ -174,6 +195,8 @@ cw_vm_outcome cw_vm_set_stack_top(cw_vm_thread *thread);
 int cw_vm_compare_places(const cw_vm_thread *a, const cw_vm_thread *b);
 void cw_vm_release_stack(cw_vm_thread *thread);
 void cw_vm_free_stacks(cw_vm_worker *worker);
+/* Adds its place, its slots and its local memory to a digest. */
+uint64_t cw_vm_digest_thread(uint64_t digest, const cw_vm_thread *thread);
 
 /* memory.c */
 /* The generic addresses of the shared, local or parameter space. */
@@ -181,6 +204,8 @@ cw_address_range cw_vm_window(const cw_vm_thread *thread, cw_space space);
 cw_vm_outcome cw_vm_load(cw_vm_thread *thread);
 cw_vm_outcome cw_vm_store(cw_vm_thread *thread);
 cw_vm_outcome cw_vm_update(cw_vm_thread *thread);
+/* The shared, local or parameter space if a generic address is in its window, and else global. */
+cw_space cw_vm_space_of(const cw_vm_thread *thread, uint64_t address);
 
 /* warp.c */
 cw_vm_outcome cw_vm_meet(cw_vm_thread *thread);
@@ -206,7 +231,7 @@ void cw_vm_block_run(cw_vm_block *block);
 bool cw_vm_block_is_idle(const cw_vm_block *block);
 
 /* grid.c */
-cw_status cw_vm_run_grid(const cw_vm_code *code, const cw_launch *launch, cw_vm_order order,
+cw_status cw_vm_run_grid(const cw_vm_code *code, const cw_launch *launch, cw_vm_settings settings,
                          cw_diagnostic *diagnostic);
 
 #endif

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "devices/vm/arithmetic.h"
-#include "devices/vm/machine.h"
+#include "devices/vm/observer.h"
 #include "ir/names.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a GPU's memory is little-endian");
@@ -32,6 +32,16 @@ cw_address_range cw_vm_window(const cw_vm_thread *thread, cw_space space)
 static bool holds(cw_address_range range, uint64_t address, uint32_t size)
 {
     return range.begin <= address && address < range.end && size <= range.end - address;
+}
+
+cw_space cw_vm_space_of(const cw_vm_thread *thread, uint64_t address)
+{
+    for (cw_space space = CW_SPACE_SHARED; space < CW_SPACE_COUNT; space++) {
+        if (holds(cw_vm_window(thread, space), address, 1)) {
+            return space;
+        }
+    }
+    return CW_SPACE_GLOBAL;
 }
 
 static bool is_allocated(cw_vm_worker *worker, uint64_t address, uint32_t size)
@@ -73,37 +83,38 @@ static bool is_accessible(const cw_vm_thread *thread, uint64_t address, uint32_t
     return is_allocated(thread->block->worker, address, size);
 }
 
-static uint32_t size_of(const cw_vm_step *step)
+static void *reject(const cw_vm_thread *thread, cw_status status)
 {
-    return step->bits / 8U * step->components;
-}
-
-static void *reject(const cw_vm_thread *thread, cw_status status, const char *kind)
-{
+    const char *kind = status == CW_MISALIGNED_ADDRESS ? "misaligned" : "illegal";
     const cw_vm_step *step = thread->step;
     cw_vm_fault(thread, status, "%s address 0x%" PRIx64 " in a %s %s of %" PRIu32 " byte%s", kind,
                 cw_vm_source(thread, 0), cw_name_of(cw_space_names, step->space),
-                cw_op_table[step->op].name, size_of(step), size_of(step) == 1 ? "" : "s");
+                cw_op_table[step->op].name, cw_vm_access_size(step),
+                cw_vm_access_size(step) == 1 ? "" : "s");
     return NULL;
 }
 
 /* The memory that the step accesses, or NULL after a fault. */
-static void *locate(const cw_vm_thread *thread)
+static void *locate(cw_vm_thread *thread)
 {
     const cw_vm_step *step = thread->step;
-    uint32_t size = size_of(step);
+    uint32_t size = cw_vm_access_size(step);
     uint64_t given = cw_vm_source(thread, 0);
     uint64_t address = given;
     if (step->space >= CW_SPACE_SHARED) {
         address += cw_vm_window(thread, step->space).begin;
     }
+    cw_status verdict = CW_OK;
     if (given & (size - 1) && is_accessible(thread, address, 1)) {
-        return reject(thread, CW_MISALIGNED_ADDRESS, "misaligned");
+        verdict = CW_MISALIGNED_ADDRESS;
+    } else if (!is_accessible(thread, address, size)) {
+        verdict = CW_ILLEGAL_ADDRESS;
     }
-    if (!is_accessible(thread, address, size)) {
-        return reject(thread, CW_ILLEGAL_ADDRESS, "illegal");
+    const cw_vm_observer *observer = cw_vm_grid_of(thread)->observer;
+    if (observer && observer->access) {
+        return observer->access(thread, address, verdict);
     }
-    return (void *)(uintptr_t)address;
+    return verdict == CW_OK ? (void *)(uintptr_t)address : reject(thread, verdict);
 }
 
 /* These three take 1, 2, 4 or 8 bytes. Reads and writes are atomic, but order nothing. */
@@ -147,7 +158,7 @@ static void begin_access(const cw_vm_step *step)
     if (step->is_weak) {
         return;
     }
-    if (size_of(step) > WORD_SIZE) {
+    if (cw_vm_access_size(step) > WORD_SIZE) {
         pthread_mutex_lock(&wide_access_lock);
     }
     atomic_thread_fence(memory_order_acq_rel);
@@ -158,7 +169,7 @@ static void end_access(cw_vm_thread *thread, uint64_t first_value)
     const cw_vm_step *step = thread->step;
     if (!step->is_weak) {
         atomic_thread_fence(memory_order_seq_cst);
-        if (size_of(step) > WORD_SIZE) {
+        if (cw_vm_access_size(step) > WORD_SIZE) {
             pthread_mutex_unlock(&wide_access_lock);
         }
         cw_vm_see(thread, cw_vm_source(thread, 0));
@@ -174,7 +185,7 @@ cw_vm_outcome cw_vm_load(cw_vm_thread *thread)
     if (!memory) {
         return CW_VM_FAULTED;
     }
-    uint32_t size = size_of(step);
+    uint32_t size = cw_vm_access_size(step);
     uint64_t *result = &thread->slots[step->result];
     uint64_t word = 0;
     begin_access(step);
@@ -195,7 +206,7 @@ cw_vm_outcome cw_vm_store(cw_vm_thread *thread)
     if (!memory) {
         return CW_VM_FAULTED;
     }
-    uint32_t size = size_of(step);
+    uint32_t size = cw_vm_access_size(step);
     uint64_t words[CW_MAX_COMPONENTS] = {0};
     for (uint32_t i = 0, bit = 0; i < step->components; i++, bit += step->bits) {
         words[bit / 64] |= cw_vm_source(thread, 1 + i) << bit % 64;
@@ -231,7 +242,7 @@ cw_vm_outcome cw_vm_update(cw_vm_thread *thread)
     if (!memory) {
         return CW_VM_FAULTED;
     }
-    uint32_t size = size_of(thread->step);
+    uint32_t size = cw_vm_access_size(thread->step);
     uint64_t old;
     do {
         old = read_word(memory, size);

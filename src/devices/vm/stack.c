@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "devices/vm/machine.h"
+#include "devices/vm/observer.h"
 
 /*
  * Slots take no local memory, so the depth of calls has a limit of its own. It errs on the high
@@ -109,6 +109,8 @@ static cw_vm_outcome enter(cw_vm_thread *thread, const cw_vm_function *function,
     thread->slots[CW_VM_SLOT_STACK_TOP] = old_top;
     thread->slots[CW_VM_SLOT_FRAME] = frame;
     thread->step = &steps[function->entry];
+    CW_VM_TELL(cw_vm_grid_of(thread), grow_stack, thread, old_top,
+               thread->step->origin->block->function);
     return CW_VM_CONTINUE;
 }
 
@@ -142,10 +144,10 @@ static uint32_t find_callee(const cw_program *program, const cw_instruction *cal
     return 0;
 }
 
-/* How far the callee's slots lie from the caller's. */
-static uint32_t slots_of_caller(const cw_vm_code *code, const cw_vm_step *call)
+/* Of the function that holds the step. A callee's slots lie this far from its own. */
+static uint32_t slot_count_at(const cw_vm_code *code, const cw_vm_step *step)
 {
-    return code->functions[call->origin->block->function->id].slot_count;
+    return code->functions[step->origin->block->function->id].slot_count;
 }
 
 cw_vm_outcome cw_vm_call(cw_vm_thread *thread)
@@ -164,8 +166,7 @@ cw_vm_outcome cw_vm_call(cw_vm_thread *thread)
     if (++thread->call_depth > FREE_CALL_DEPTH + grid->launch->stack_size / SMALLEST_CALL) {
         return overflow(thread);
     }
-    size_t first_slot =
-        (size_t)(thread->slots - thread->stack->slots) + slots_of_caller(code, step);
+    size_t first_slot = (size_t)(thread->slots - thread->stack->slots) + slot_count_at(code, step);
     return enter(thread, &code->functions[callee], first_slot);
 }
 
@@ -175,7 +176,7 @@ static void unwind(cw_vm_thread *thread)
     const cw_vm_code *code = cw_vm_grid_of(thread)->code;
     thread->step = &code->steps.items[thread->slots[CW_VM_SLOT_CALL]];
     thread->stack_top = (uint32_t)thread->slots[CW_VM_SLOT_STACK_TOP];
-    thread->slots -= slots_of_caller(code, thread->step);
+    thread->slots -= slot_count_at(code, thread->step);
     thread->call_depth--;
 }
 
@@ -195,9 +196,11 @@ cw_vm_outcome cw_vm_return(cw_vm_thread *thread)
 
 cw_vm_outcome cw_vm_set_stack_top(cw_vm_thread *thread)
 {
+    uint32_t old_top = thread->stack_top;
     if (!move_stack_top(thread, cw_vm_source(thread, 0))) {
         return overflow(thread);
     }
+    CW_VM_TELL(cw_vm_grid_of(thread), grow_stack, thread, old_top, NULL);
     thread->step++;
     return CW_VM_CONTINUE;
 }
@@ -222,4 +225,16 @@ int cw_vm_compare_places(const cw_vm_thread *a, const cw_vm_thread *b)
         order = first.step == second.step ? order : compare_steps(&first, &second);
     }
     return order;
+}
+
+uint64_t cw_vm_digest_thread(uint64_t digest, const cw_vm_thread *thread)
+{
+    const cw_vm_stack *stack = thread->stack;
+    if (!stack) {
+        return digest;
+    }
+    const uint64_t *end = thread->slots + slot_count_at(cw_vm_grid_of(thread)->code, thread->step);
+    digest = cw_digest(digest ^ (uintptr_t)thread->step, stack->slots,
+                       (size_t)(end - stack->slots) * sizeof *end);
+    return cw_digest(digest, stack->local, thread->stack_top);
 }

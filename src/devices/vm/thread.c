@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <time.h>
 
-#include "devices/vm/machine.h"
+#include "devices/vm/observer.h"
 
 cw_dim3 cw_vm_position(uint64_t index, cw_dim3 shape)
 {
@@ -101,13 +101,8 @@ uint64_t cw_vm_query(const cw_vm_thread *thread)
 
 static size_t window_bytes(const void *thread, uint64_t address)
 {
-    for (cw_space space = CW_SPACE_SHARED; space < CW_SPACE_COUNT; space++) {
-        cw_address_range window = cw_vm_window(thread, space);
-        if (window.begin <= address && address < window.end) {
-            return window.end - address;
-        }
-    }
-    return 0;
+    cw_space space = cw_vm_space_of(thread, address);
+    return space == CW_SPACE_GLOBAL ? 0 : cw_vm_window(thread, space).end - address;
 }
 
 cw_vm_outcome cw_vm_serve(cw_vm_thread *thread)
@@ -160,6 +155,7 @@ cw_vm_outcome cw_vm_fault(const cw_vm_thread *thread, cw_status status, const ch
     va_start(arguments, format);
     vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
+    CW_VM_TELL(grid, fail, thread, status, what);
     cw_dim3 block = thread->block->index;
     cw_dim3 position = position_of(thread);
     cw_fail(grid->diagnostic, status, thread->step->origin->location,

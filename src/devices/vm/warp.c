@@ -2,7 +2,7 @@
 #include <assert.h>
 
 #include "devices/vm/arithmetic.h"
-#include "devices/vm/machine.h"
+#include "devices/vm/observer.h"
 
 static uint64_t value_of(const cw_vm_warp *warp, uint32_t lane)
 {
@@ -49,6 +49,7 @@ static uint64_t result_for(const cw_vm_thread *thread, uint32_t peers)
 /* A result never takes the slot of one of its own sources, so the order of lanes is free. */
 static void complete_meeting(cw_vm_warp *warp, uint32_t peers)
 {
+    CW_VM_TELL(cw_vm_grid_of(warp->threads), meet, warp, peers);
     CW_VM_EACH_BIT (lane, peers) {
         cw_vm_thread *thread = &warp->threads[lane];
         if (thread->step->op != CW_OP_WARP_SYNC) {
@@ -120,6 +121,7 @@ void cw_vm_release_gathering(cw_vm_warp *warp)
         warp->threads[lane].companions = group;
         warp->threads[lane].step++;
     }
+    CW_VM_TELL(cw_vm_grid_of(earliest), gather, warp, group);
     warp->gathering &= ~group;
     warp->ready |= group;
 }

@@ -7,6 +7,7 @@
 #include "runtime/graphs/plan.h"
 #include "runtime/process.h"
 #include "runtime/services.h"
+#include "runtime/tools.h"
 
 enum {
     LEAST_THREADS = 1 << 16, /* fewer leave their memory in the cache anyway */
@@ -83,7 +84,9 @@ static cw_status fuse_guarded(void *context, cw_diagnostic *diagnostic)
 /* If memory runs out, the remaining steps just stay apart. */
 void cw_fuse_steps(cw_step_list *steps)
 {
-    job self = {steps, cw_current_device()->launch_fused ? cw_arena_create() : NULL};
+    /* A profile needs the time of each. */
+    bool may_fuse = cw_current_device()->launch_fused && !cw_is_profiling();
+    job self = {steps, may_fuse ? cw_arena_create() : NULL};
     cw_diagnostic ignored;
     if (self.arena) {
         (void)cw_arena_guard(fuse_guarded, &self, &ignored);

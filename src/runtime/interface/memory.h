@@ -30,7 +30,8 @@ typedef struct {
     uint64_t size;
     cw_memory_kind kind;
     bool is_variable;
-    unsigned flags; /* the front end's */
+    const char *name; /* of a variable */
+    unsigned flags;   /* the front end's */
     int device;
     cw_context *context; /* NULL if it outlives them all */
     cw_pool pool;
@@ -53,6 +54,9 @@ cw_error cw_memory_register(uint64_t address, uint64_t size, unsigned flags);
 cw_error cw_memory_free(cw_memory_kind kind, uint64_t address);
 cw_error cw_memory_free_in_stream(uint64_t address, cw_stream stream);
 bool cw_memory_find(uint64_t address, cw_allocation *allocation);
+/* Returns the error, for which one side of a copy or a fill is to blame. The checker hears of it.
+ */
+cw_error cw_refuse_transfer(cw_error error, uint64_t address, uint64_t size, bool is_written);
 
 /* Pools. They keep accounts, and leave the reuse of memory to the device's allocator. */
 

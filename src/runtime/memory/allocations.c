@@ -8,11 +8,13 @@
 #include <unistd.h>
 
 #include "devices/host.h"
+#include "devices/host_stall.h"
 #include "runtime/context.h"
 #include "runtime/graphs/capture.h"
 #include "runtime/graphs/resources.h"
 #include "runtime/memory/storage.h"
 #include "runtime/streams.h"
+#include "runtime/tools.h"
 
 enum { HEAP_GRANULE = 16 };
 
@@ -119,6 +121,9 @@ cw_error cw_allocations_add(cw_allocation allocation)
         error = *node == fresh ? CW_SUCCESS : CW_ERROR_ALREADY_REGISTERED;
         cw_memory_note_size(allocation.size);
     }
+    if (error == CW_SUCCESS) {
+        cw_tell_allocated(&allocation);
+    }
     pthread_rwlock_unlock(&lock);
     if (error != CW_SUCCESS) {
         free(fresh);
@@ -127,9 +132,10 @@ cw_error cw_allocations_add(cw_allocation allocation)
 }
 
 /* Needs the lock. */
-static void destroy(record *victim)
+static void destroy(record *victim, bool is_abandoned)
 {
     const cw_allocation *allocation = &victim->allocation;
+    cw_tell_released(allocation, is_abandoned);
     tdelete(victim, &tree, compare_ranges);
     if (allocation->kind == CW_MEMORY_HEAP) {
         heap_used -= cw_align_up(allocation->size, HEAP_GRANULE);
@@ -149,7 +155,7 @@ void cw_allocations_remove(uint64_t address)
     pthread_rwlock_wrlock(&lock);
     record *found = find_record(address);
     if (found) {
-        destroy(found);
+        destroy(found, false);
     }
     pthread_rwlock_unlock(&lock);
 }
@@ -172,6 +178,9 @@ static bool set_being_freed(cw_memory_kind kind, uint64_t address, bool being_fr
         found->being_freed = being_freed;
     }
     pthread_rwlock_unlock(&lock);
+    if (!allowed) {
+        cw_tell_bad_free(kind, address);
+    }
     return allowed;
 }
 
@@ -362,8 +371,36 @@ void cw_allocations_reset(const cw_context *context)
         record *victim = list;
         list = victim->next;
         if (victim->allocation.context == context) {
-            destroy(victim);
+            destroy(victim, true);
         }
     }
     pthread_rwlock_unlock(&lock);
+}
+
+static void digest_record(const void *node, VISIT visit, void *context)
+{
+    const cw_allocation *allocation = &(*(record *const *)node)->allocation;
+    cw_memory_digest *digest = context;
+    if (visit != postorder && visit != leaf) {
+        return;
+    }
+    if (allocation->kind == CW_MEMORY_REGISTERED) {
+        digest->is_partial = true;
+        return;
+    }
+    bool has_access_rights =
+        allocation->kind == CW_MEMORY_MAPPED || allocation->kind == CW_MEMORY_GRAPH;
+    if (!has_access_rights || allocation->access.readers) {
+        digest->value =
+            cw_digest(digest->value, cw_pointer_to(allocation->address), allocation->size);
+    }
+}
+
+cw_memory_digest cw_allocations_digest(void)
+{
+    cw_memory_digest digest = {0};
+    pthread_rwlock_rdlock(&lock);
+    twalk_r(tree, digest_record, &digest);
+    pthread_rwlock_unlock(&lock);
+    return digest;
 }

@@ -24,6 +24,14 @@ void cw_allocations_reset(const cw_context *context);
 /* Whether the context's kernels may read the allocation. */
 bool cw_allocation_is_visible(const cw_allocation *allocation, const cw_context *context);
 
+typedef struct {
+    uint64_t value;
+    bool is_partial; /* there is registered memory too, which other processes may share */
+} cw_memory_digest;
+
+/* Of the contents of all memory. Not for a GPU. */
+cw_memory_digest cw_allocations_digest(void);
+
 /* The most bytes that one pointer could ever reach. */
 uint64_t cw_memory_largest(void);
 void cw_memory_note_size(uint64_t size);

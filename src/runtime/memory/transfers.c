@@ -9,6 +9,7 @@
 #include "runtime/process.h"
 #include "runtime/streams.h"
 #include "runtime/tasks.h"
+#include "runtime/tools.h"
 
 enum {
     /* Less than this is done before another core could help. */
@@ -111,7 +112,7 @@ static void run_on_host(const cw_transfer *job)
     cw_host_run_parallel(move_pieces, &shared, (uint32_t)pieces - 1);
 }
 
-void cw_transfer_run(const cw_transfer *job)
+static void run_on_device(const cw_transfer *job)
 {
     const cw_gpu *gpu = cw_current_device()->gpu;
     cw_diagnostic diagnostic;
@@ -120,6 +121,15 @@ void cw_transfer_run(const cw_transfer *job)
     } else if (gpu->transfer(job, &diagnostic) != CW_OK) {
         cw_raise_fault(NULL, &diagnostic);
     }
+}
+
+void cw_transfer_run(const cw_transfer *job)
+{
+    cw_tell_transfer(job);
+    uint64_t start = cw_span_start();
+    run_on_device(job);
+    cw_span_end((cw_span){job->source.address ? "copy" : "memset", .start = start,
+                          .bytes = size_of(job->extent)});
 }
 
 /* Checking */
@@ -195,7 +205,10 @@ static cw_error check_region(cw_region region, cw_extent extent, bool is_written
                              residence *where)
 {
     uint64_t span = 0;
-    CW_CHECK(lay_out(region, extent, layout, &span));
+    cw_error error = lay_out(region, extent, layout, &span);
+    if (error != CW_SUCCESS) {
+        return cw_refuse_transfer(error, region.address, size_of(extent), is_written);
+    }
     cw_allocation allocation;
     *where = residence_of(layout->address, &allocation);
     bool fits = false;
@@ -206,7 +219,8 @@ static cw_error check_region(cw_region region, cw_extent extent, bool is_written
     } else {
         fits = is_within(layout->address - allocation.address, span, allocation.size);
     }
-    return fits ? CW_SUCCESS : CW_ERROR_INVALID_VALUE;
+    return fits ? CW_SUCCESS
+                : cw_refuse_transfer(CW_ERROR_INVALID_VALUE, layout->address, span, is_written);
 }
 
 typedef struct {
@@ -273,9 +287,10 @@ static manner manner_of(const checked_transfer *job, cw_ordering ordering)
         cw_stream_is_capturing(ordering.stream)) {
         return RETURN_AT_ONCE;
     }
+    /* A wait that a GPU would not make could hide a race from the checker. */
     bool worth_staging = job->target != PAGEABLE &&
                          size_of(job->transfer.extent) <= MAX_STAGED_SIZE &&
-                         !cw_stream_is_clear(ordering.stream);
+                         (cw_is_checking() || !cw_stream_is_clear(ordering.stream));
     return worth_staging ? STAGE_SOURCE : WAIT;
 }
 
@@ -285,7 +300,7 @@ static void stage_source(cw_task *task)
     cw_transfer staging = task->transfer;
     staging.target = (cw_layout){(uintptr_t)task->data, staging.extent.width,
                                  staging.extent.width * staging.extent.height};
-    cw_transfer_run(&staging);
+    run_on_device(&staging);
     task->transfer.source = staging.target;
 }
 

@@ -1,6 +1,7 @@
 /* A kernel is lowered when it is first asked about, and loaded when it is first launched. */
 #include "runtime/context.h"
 #include "runtime/modules/modules.h"
+#include "runtime/tools.h"
 
 enum { DEFAULT_CARVEOUT = -1, SHARED_GRANULE = 128 };
 
@@ -35,6 +36,7 @@ static cw_error lower(void *object)
     cw_symbol *symbol = object;
     cw_kernel *kernel = &symbol->kernel;
     cw_diagnostic diagnostic;
+    uint64_t start = cw_span_start();
     CW_CHECK(cw_module_open(symbol->module));
     kernel->entry = cw_ptx_find_kernel(symbol->module->ptx, symbol->name);
     if (!kernel->entry) {
@@ -52,6 +54,7 @@ static cw_error lower(void *object)
         return cw_report(&diagnostic);
     }
     cw_kernel_reset(kernel);
+    cw_span_end((cw_span){"compile", symbol->name, .start = start});
     return CW_SUCCESS;
 }
 
@@ -70,10 +73,12 @@ static cw_error load(void *object)
 {
     cw_kernel *kernel = object;
     cw_diagnostic diagnostic;
+    uint64_t start = cw_span_start();
     if (cw_current_device()->load(kernel->program, &kernel->loaded, &diagnostic) != CW_OK) {
         kernel->loaded = NULL;
         return cw_report(&diagnostic);
     }
+    cw_span_end((cw_span){"compile", cw_kernel_of(kernel->program)->name, .start = start});
     return CW_SUCCESS;
 }
 

@@ -2,11 +2,13 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "checks/checks.h"
 #include "runtime/context.h"
 #include "runtime/memory/allocations.h"
 #include "runtime/memory/storage.h"
 #include "runtime/modules/modules.h"
 #include "runtime/process.h"
+#include "runtime/tools.h"
 
 enum {
     /* A GPU gives a global variable an allocation's alignment, and programs cast to vectors. */
@@ -31,7 +33,7 @@ static uint64_t place(const cw_module *module, uint64_t *addresses, bool constan
         if ((variable->space == CW_SPACE_CONSTANT) == constants && next < IMPOSSIBLE_SIZE) {
             uint32_t least = constants ? MIN_CONSTANT_ALIGNMENT : MIN_GLOBAL_ALIGNMENT;
             addresses[i] = cw_align_up(next, CW_MAX(variable->alignment, least));
-            next = addresses[i] + footprint_of(variable);
+            next = addresses[i] + footprint_of(variable) + (cw_is_checking() ? CW_CHECK_GAP : 0);
         }
     }
     return next;
@@ -108,6 +110,7 @@ static bool publish(const cw_module *module, cw_variables *variables, size_t ind
                .size = footprint_of(variable),
                .kind = variable->managed ? CW_MEMORY_MANAGED : CW_MEMORY_DEVICE,
                .is_variable = true,
+               .name = variable->name,
                .device = variables->context->device,
                .context = variables->context,
            }) == CW_SUCCESS;

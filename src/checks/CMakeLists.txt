@@ -1,0 +1,1 @@
+cw_library(cw_checks USES cw_vm)

@@ -1,0 +1,1 @@
+cw_library(cw_profiling USES cw_vm)
