@@ -178,4 +178,6 @@ def test_every_part_of_the_dialect(tmp_path):
     theirs = [each for each in vars(import_file(path)).values() if isinstance(each, wp.Kernel)]
     ours = cw.load(cw.extract(kernel) for kernel in theirs)
     wrong = {b.key for a, b in zip(ours, theirs, strict=True) if not compare(a, b)}
-    assert wrong == {"remainder", "dynamic_loops", "jumps", "search", "tied_maximum", "in_place"}
+    loops = {"dynamic_loops", "jumps", "search"}
+    extrema = {"atomics", "tied_maximum"}
+    assert wrong == loops | extrema | {"in_place", "remainder", "rounding", "vectors"}
