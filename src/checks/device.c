@@ -38,6 +38,7 @@ static void destroy_block(cw_vm_block *block)
     for (uint32_t i = 0; i < block->worker->grid->block_threads; i++) {
         free(notes->threads[i].local);
         free(notes->threads[i].poisons);
+        free(notes->threads[i].local_poisons);
     }
     free(notes);
 }

@@ -4,6 +4,7 @@
  * is traced from the first such value on, and until then pays nothing.
  */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "checks/threads.h"
 #include "devices/vm/arithmetic.h"
@@ -42,6 +43,8 @@ void cw_clear_poison(cw_vm_thread *thread)
     if (thread->is_traced) {
         memset(notes->poisons, 0, notes->poison_count * sizeof *notes->poisons);
         notes->spill = NULL;
+        free(notes->local_poisons);
+        notes->local_poisons = NULL;
     }
 }
 
@@ -74,13 +77,21 @@ static void report(const cw_vm_thread *user, cw_poison poison, const char *use)
                       cw_name_of(cw_space_names, space));
 }
 
+/* Thrust and CUB merge on past the ends of their tiles, and throw away what comes of it. */
+static bool is_libraries_own(const cw_vm_thread *thread, const cw_poison *poison)
+{
+    const char *kernel = cw_kernel_of(cw_vm_grid_of(thread)->code->program)->name;
+    return (cw_starts_with(kernel, "_ZN6thrust") || cw_starts_with(kernel, "_ZN3cub")) &&
+           cw_vm_space_of(thread, poison->address) == CW_SPACE_SHARED;
+}
+
 static void use_source(cw_vm_thread *thread, uint32_t index, const char *use)
 {
     cw_poison *poison = &poisons_of(thread)[thread->step->sources[index]];
-    if (poison->bits) {
+    if (poison->bits && !is_libraries_own(thread, poison)) {
         report(thread, *poison, use);
-        poison->bits = 0;
     }
+    poison->bits = 0;
 }
 
 /* Memory */
@@ -88,17 +99,20 @@ static void use_source(cw_vm_thread *thread, uint32_t index, const char *use)
 void cw_load_poison(cw_vm_thread *thread, uint64_t address, uint64_t unwritten, bool may_be_padding)
 {
     const cw_vm_step *step = thread->step;
-    cw_poison poison = {0, address, step, (uint16_t)thread->index, may_be_padding};
-    unwritten = cw_is_checked(CW_FINDS_UNINITIALISED) ? unwritten : 0;
-    if (unwritten && step->op != CW_OP_LOAD &&
-        step->origin->attributes.combine != CW_COMBINE_EXCHANGE) {
-        report(thread, poison, NULL);
-        unwritten = 0;
-    }
+    bool is_use = step->op != CW_OP_LOAD && step->origin->attributes.combine != CW_COMBINE_EXCHANGE;
     for (uint32_t i = 0; i < step->components; i++) {
-        poison.bits = 0;
+        uint64_t bits = 0;
         for (uint32_t bit = 0; bit < step->bits; bit += 8, unwritten >>= 1) {
-            poison.bits |= (unwritten & 1) * 0xff << bit;
+            bits |= (unwritten & 1) * 0xff << bit;
+        }
+        cw_poison poison = {0, address, step, (uint16_t)thread->index, may_be_padding};
+        const cw_poison *stored =
+            bits ? cw_poison_at(thread, address + (i * step->bits / 8), false) : NULL;
+        poison = stored && stored->source ? *stored : poison;
+        poison.bits = cw_is_checked(CW_FINDS_UNINITIALISED) ? bits : 0;
+        if (poison.bits && is_use) {
+            report(thread, poison, "the value is used here");
+            poison.bits = 0;
         }
         give(thread, step->result + i, poison);
     }
@@ -121,20 +135,26 @@ uint64_t cw_store_poison(cw_vm_thread *thread, cw_space space, uint64_t address)
     const cw_vm_step *step = thread->step;
     uint64_t undefined = 0;
     cw_poison whole = {0};
+    uint64_t whole_address = 0;
     for (uint32_t i = 0, byte = 0; i < step->components; i++) {
         cw_poison poison = source_poison(thread, 1 + i);
         for (uint32_t bit = 0; bit < step->bits; bit += 8, byte++) {
             undefined |= (uint64_t)((poison.bits >> bit & 0xff) == 0xff) << byte;
         }
+        if (poison.bits && space >= CW_SPACE_SHARED) {
+            *cw_poison_at(thread, address + (i * step->bits / 8), true) = poison;
+        }
         bool is_excused =
             poison.may_be_padding && (step->components > 1 || has_sibling(step->origin));
-        whole = poison.bits == cw_low_bits(step->bits) && !is_excused ? poison : whole;
+        if (poison.bits == cw_low_bits(step->bits) && !is_excused) {
+            whole = poison;
+            whole_address = address + (i * step->bits / 8);
+        }
     }
     if (whole.bits && space == CW_SPACE_LOCAL) {
         cw_thread_notes *notes = cw_notes_of(thread);
-        notes->spilt = whole;
         notes->spill = step;
-        notes->spill_address = address;
+        notes->spill_address = whole_address;
     } else if (whole.bits && space < CW_SPACE_SHARED) {
         report(thread, whole, "the value is stored here");
         return 0;
@@ -148,7 +168,10 @@ static void check_printing(cw_vm_thread *thread)
     if (notes->spill &&
         notes->spill->origin->location.line == thread->step->origin->location.line &&
         notes->spill_address >= cw_vm_source(thread, 1)) {
-        report(thread, notes->spilt, "the value is printed here");
+        const cw_poison *poison = cw_poison_at(thread, notes->spill_address, false);
+        if (poison && poison->source) {
+            report(thread, *poison, "the value is printed here");
+        }
     }
     notes->spill = NULL;
 }

@@ -43,6 +43,7 @@ static void destroy_chunk(chunk *victim)
     for (uint32_t i = 0; victim->signals && i < CHUNK_SIZE / WORD_SIZE; i++) {
         cw_clock_assign(&victim->signals[i].clocks[CW_IN_BLOCK], NULL);
         cw_clock_assign(&victim->signals[i].clocks[CW_IN_DEVICE], NULL);
+        cw_clock_assign(&victim->signals[i].finished_reads, NULL);
     }
     footprint -= size_of_chunk(victim->cell_bits);
     free(victim->signals);
@@ -134,7 +135,9 @@ static bool comes_after(const cw_access *access, const record *old, distance apa
         return true;
     }
     return (access->known && has_heard_of(access->known, old)) ||
-           (access->also_known && has_heard_of(access->also_known, old));
+           (access->also_known && has_heard_of(access->also_known, old)) ||
+           (access->finished_reads && !(old->manner & CW_WRITES) &&
+            has_heard_of(access->finished_reads, old));
 }
 
 /* Two strong accesses do not race if each has the other in its scope. */
@@ -219,7 +222,8 @@ static unsigned review(const cw_access *access, cell *place, const record *old, 
         report(access, old, apart, is_same_value ? CW_FINDS_SAME_VALUE_RACE : CW_FINDS_RACE,
                is_shared);
     }
-    return 1 + apart + (old->manner & CW_WRITES ? OTHER_JOB + 1 : 0);
+    unsigned weight = (old->manner & CW_WRITES ? 2 : 0) + !(old->manner & CW_IS_STRONG);
+    return 1 + apart + (weight * (OTHER_JOB + 1));
 }
 
 static void add_to_cell(const cw_access *access, cell *place, bool is_shared)

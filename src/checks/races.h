@@ -25,6 +25,7 @@ typedef struct {
     uint32_t block_time; /* of its block's */
     cw_clock *known;
     cw_clock *also_known;
+    cw_clock *finished_reads; /* of other blocks, whose writes may not be known */
     cw_site_id site;
     unsigned manner;
     const cw_object *object;
@@ -48,6 +49,7 @@ static inline cw_access cw_whole_access(cw_job *job, const char *action, unsigne
 typedef struct {
     cw_clock *clocks[CW_LEVEL_COUNT];
     uint64_t block; /* whose threads alone may take the first */
+    cw_clock *finished_reads;
 } cw_signal;
 
 /* Of a range of addresses. */

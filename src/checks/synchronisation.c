@@ -3,9 +3,10 @@
  * which goes up at each synchronisation. Barriers and whole warps need only note it. All else is
  * passed on in clocks.
  *
- * Three idioms that the model does not cover hold on every GPU, and pass here too: a fence counts
- * for all who then meet at a barrier, a barrier acquires what was seen before it, and so does a
- * strong access.
+ * Four idioms that the model does not cover hold on GPUs, and pass here too. A fence counts for all
+ * who then meet at a barrier. A barrier acquires what was seen before it, and so does a strong
+ * access. And reads are over by the next barrier, so a strong store after it releases them without
+ * a fence.
  */
 #include "checks/threads.h"
 
@@ -75,6 +76,7 @@ static void receive(cw_vm_thread *thread, const cw_signal *signal)
         is_near ? signal->clocks[CW_IN_BLOCK] : NULL,
         is_near || level_of(thread->step) == CW_IN_DEVICE ? signal->clocks[CW_IN_DEVICE] : NULL};
     block->has_clocks = true;
+    cw_clock_join(&block->finished_reads, signal->finished_reads);
     if (acquires(thread->step->origin->attributes.order)) {
         cw_clock_join(&notes->known, news[CW_IN_BLOCK]);
         cw_clock_join(&notes->known, news[CW_IN_DEVICE]);
@@ -90,21 +92,26 @@ static void send(cw_vm_thread *thread, cw_history *history, uint64_t address)
     const cw_vm_step *step = thread->step;
     const cw_thread_notes *notes = cw_notes_of(thread);
     bool is_release = releases(step->origin->attributes.order);
+    cw_block_notes *own = cw_block_notes_of(thread);
+    bool ends_reads = step->op == CW_OP_STORE && own->barrier_time && !history->is_shared;
     cw_signal *signal =
-        cw_history_signal(history, address, is_release || notes->fenced[CW_IN_BLOCK]);
+        cw_history_signal(history, address, is_release || ends_reads || notes->fenced[CW_IN_BLOCK]);
     if (!signal) {
         return;
     }
+    if (ends_reads) {
+        cw_clock_advance(&own->finished_reads, own->key + CW_KEY_BLOCK, own->barrier_time);
+        cw_clock_assign(&signal->finished_reads, own->finished_reads);
+    }
     /* An atomic operation carries on what came before it. So does a store to part of a word. */
     bool replaces = step->op == CW_OP_STORE && cw_vm_access_size(step) >= sizeof(uint32_t);
-    uint64_t block = cw_block_notes_of(thread)->key;
-    if (replaces || signal->block != block) {
+    if (replaces || signal->block != own->key) {
         cw_clock_assign(&signal->clocks[CW_IN_BLOCK], NULL);
     }
     if (replaces) {
         cw_clock_assign(&signal->clocks[CW_IN_DEVICE], NULL);
     }
-    signal->block = block;
+    signal->block = own->key;
     cw_level widest = history->is_shared ? CW_IN_BLOCK : level_of(step);
     for (cw_level level = CW_IN_BLOCK; level <= widest; level++) {
         if (is_release) {
@@ -169,6 +176,7 @@ void cw_order_access(cw_vm_thread *thread, cw_history *history, const cw_object 
         .block_time = block->barrier_time,
         .known = notes->known,
         .also_known = step->is_weak ? NULL : notes->seen[CW_IN_DEVICE],
+        .finished_reads = block->finished_reads,
         .site = cw_site_of(thread, step),
         .manner = manner_of(thread, address),
         .object = object,
@@ -290,5 +298,6 @@ void cw_drop_clocks(cw_vm_block *block)
     for (uint32_t i = 0; i < CW_BARRIER_COUNT; i++) {
         cw_clock_assign(&notes->arrivals[i], NULL);
     }
+    cw_clock_assign(&notes->finished_reads, NULL);
     notes->has_clocks = false;
 }

@@ -45,8 +45,8 @@ typedef struct {
     uint8_t *local;     /* a cw_local_state for each byte */
     cw_poison *poisons; /* by slot */
     size_t poison_count;
-    cw_poison spilt; /* the last to be stored in local memory, where printf's arguments go */
-    const cw_vm_step *spill;
+    cw_poison *local_poisons; /* by word; NULL until one is stored */
+    const cw_vm_step *spill;  /* the last such store, since printf's arguments go there */
     uint64_t spill_address;
 } cw_thread_notes;
 
@@ -56,10 +56,12 @@ typedef struct {
     uint32_t barrier_time;
     uint32_t warp_times[CW_MAX_BLOCK_THREADS / CW_WARP_SIZE];
     bool has_clocks;
+    cw_clock *finished_reads;
     cw_clock *arrivals[CW_BARRIER_COUNT]; /* at barriers for some of the threads */
 
     cw_history shared_history;
     uint64_t *shared_written;
+    cw_poison *shared_poisons; /* by word; NULL until one is stored */
     CW_ARRAY(cw_object) shared_objects;
     cw_thread_notes threads[];
 } cw_block_notes;
@@ -102,6 +104,9 @@ void cw_destroy_shared(cw_block_notes *notes);
 void cw_note_stack(cw_vm_thread *thread, uint32_t old_top, const cw_function *function);
 /* The object in that space that is nearest to the address. It may be none. */
 cw_object cw_object_near(const cw_vm_thread *thread, cw_space space, uint64_t address);
+/* Where the cause of an undefined word in a window is kept. Unless it `creates`, it may give NULL.
+ */
+cw_poison *cw_poison_at(const cw_vm_thread *thread, uint64_t address, bool creates);
 
 /* accesses.c */
 void *cw_check_access(cw_vm_thread *thread, uint64_t address, cw_status verdict);

@@ -3,6 +3,8 @@
 
 #include "checks/threads.h"
 
+enum { WORD_SIZE = 4 };
+
 static void list_shared_objects(cw_vm_block *block)
 {
     const cw_vm_grid *grid = block->worker->grid;
@@ -31,12 +33,15 @@ void cw_start_shared(cw_vm_block *block)
         list_shared_objects(block);
     }
     memset(notes->shared_written, 0, cw_bitset_words(size) * sizeof(uint64_t));
+    free(notes->shared_poisons);
+    notes->shared_poisons = NULL;
 }
 
 void cw_destroy_shared(cw_block_notes *notes)
 {
     cw_history_clear(&notes->shared_history);
     free(notes->shared_written);
+    free(notes->shared_poisons);
     free(notes->shared_objects.items);
 }
 
@@ -55,6 +60,9 @@ void cw_note_stack(cw_vm_thread *thread, uint32_t old_top, const cw_function *fu
     }
     memset(notes->local + old_top, function ? CW_LOCAL_UNUSED : CW_LOCAL_UNWRITTEN,
            thread->stack_top - old_top);
+    for (uint32_t at = old_top; notes->local_poisons && at < thread->stack_top; at += WORD_SIZE) {
+        notes->local_poisons[at / WORD_SIZE].source = NULL;
+    }
     uint64_t offset = thread->slots[CW_VM_SLOT_FRAME];
     for (uint32_t i = 0; function && i < function->frame.count; i++) {
         const cw_variable *object = &function->frame.items[i];
@@ -62,6 +70,22 @@ void cw_note_stack(cw_vm_thread *thread, uint32_t old_top, const cw_function *fu
         memset(notes->local + offset, CW_LOCAL_UNWRITTEN, object->size - CW_FRAME_GAP);
         offset += object->size;
     }
+}
+
+cw_poison *cw_poison_at(const cw_vm_thread *thread, uint64_t address, bool creates)
+{
+    cw_space space = cw_vm_space_of(thread, address);
+    if (space != CW_SPACE_SHARED && space != CW_SPACE_LOCAL) {
+        return NULL;
+    }
+    cw_address_range window = cw_vm_window(thread, space);
+    cw_poison **poisons = space == CW_SPACE_SHARED ? &cw_block_notes_of(thread)->shared_poisons
+                                                   : &cw_notes_of(thread)->local_poisons;
+    if (!*poisons && creates) {
+        *poisons =
+            cw_check_allocate(((window.end - window.begin) / WORD_SIZE) + 1, sizeof **poisons);
+    }
+    return *poisons ? &(*poisons)[(address - window.begin) / WORD_SIZE] : NULL;
 }
 
 static uint64_t distance_to(const cw_object *object, uint64_t address)

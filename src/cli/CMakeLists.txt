@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(crosswarp ${sources})
 target_link_libraries(crosswarp PRIVATE cw_corpus cw_hip_source cw_ptx cw_devices cw_rust_original cjson)
+target_compile_definitions(crosswarp PRIVATE CW_ADDR2LINE="${ADDR2LINE}")
 
 # What `translate --to web` puts beside the kernels: the package, and the files that import it.
 set(web ${PROJECT_BINARY_DIR}/share/crosswarp/web)

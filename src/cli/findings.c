@@ -117,7 +117,7 @@ static const char *describe_address(cw_arena *arena, const cJSON *finding, const
     int64_t offset = cw_number_in(allocation, "offset");
     int64_t size = cw_number_in(allocation, "size");
     int64_t excess = offset + cw_number_in(finding, "size") - size;
-    const char *name = cw_text_in(allocation, "name");
+    const char *name = cw_abridge(arena, cw_text_in(allocation, "name"));
     const char *what =
         *name ? cw_arena_format(arena, "the %s '%s' of %s", cw_text_in(allocation, "kind"), name,
                                 count_bytes(arena, size))
@@ -175,7 +175,8 @@ const char *cw_describe_thread(cw_arena *arena, const cJSON *place)
         return NULL;
     }
     return cw_arena_format(arena, "%s of %s in %s", describe_position(arena, place, "thread"),
-                           describe_position(arena, place, "block"), cw_text_in(place, "kernel"));
+                           describe_position(arena, place, "block"),
+                           cw_abridge(arena, cw_text_in(place, "kernel")));
 }
 
 static void print_place(cw_text *out, const cJSON *place, const char *severity, const char *message)

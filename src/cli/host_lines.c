@@ -36,14 +36,15 @@ static void parse_frames(cw_arena *arena, char *text, frame_list *frames)
     }
 }
 
-/* Reads the calls from `first` on that lie in the same file, and returns the one after them. */
+/* GNU's addr2line gets the files of templates wrong, so this is LLVM's. It reads the calls from
+ * `first` on that lie in the same file, and returns the one after them. */
 static const cJSON *add_frames(cw_map *known, const cJSON *first, frame_list *frames)
 {
     cw_arena *arena = known->arena;
     const char *file = cw_text_in(first, "file");
     cw_words words = {0};
     cw_text key = {.arena = arena};
-    CW_PUSH(arena, words, "addr2line");
+    CW_PUSH(arena, words, CW_ADDR2LINE);
     CW_PUSH(arena, words, "-if");
     CW_PUSH(arena, words, cw_arena_format(arena, "--exe=%s", file));
     cw_text_add(&key, file);
@@ -71,7 +72,7 @@ static const cJSON *add_frames(cw_map *known, const cJSON *first, frame_list *fr
 static bool is_users(const frame *self)
 {
     const char *file = self->location.file;
-    return self->location.line && !strstr(file, "/bin/../") &&
+    return self->location.line && !strstr(file, "/bin/../") && !strstr(file, "/include/cccl/") &&
            !cw_starts_with(file, "/usr/include/") && !cw_starts_with(file, "/usr/lib/") &&
            cw_is_regular_file(file);
 }

@@ -147,7 +147,7 @@ static const char *judge(cw_arena *arena, const traffic *line)
 
 static void print_lines(profile *self, cw_text *out, const row *kernel)
 {
-    cw_text_format(out, "\n%s\n", kernel->name);
+    cw_text_format(out, "\n%s\n", cw_abridge(self->arena, kernel->name));
     const traffic *previous = NULL;
     CW_EACH (line, kernel->lines) {
         if (!previous || previous->line != line->line || strcmp(previous->file, line->file) != 0) {
@@ -173,7 +173,8 @@ static const char *as_text(profile *self)
                        (double)it->time / 1e6 / (double)CW_MAX(it->count, 1),
                        (double)it->least_time / 1e6, (double)it->most_time / 1e6);
         if (it->is_kernel) {
-            cw_text_format(&out, "%11.3f  %s\n", (double)it->compile_time / 1e6, it->name);
+            cw_text_format(&out, "%11.3f  %s\n", (double)it->compile_time / 1e6,
+                           cw_abridge(self->arena, it->name));
         } else {
             cw_text_format(&out, "%11s  [%s, %" PRId64 " bytes]\n", "", it->name, it->bytes);
         }

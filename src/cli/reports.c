@@ -43,6 +43,24 @@ const char *cw_demangle(cw_arena *arena, const char *symbol)
     return result;
 }
 
+const char *cw_abridge(cw_arena *arena, const char *name)
+{
+    enum { LONGEST_NAME = 160 };
+    if (strlen(name) <= LONGEST_NAME) {
+        return name;
+    }
+    cw_text text = {.arena = arena};
+    int depth = 0;
+    for (const char *at = name; *at; at++) {
+        depth -= *at == '>' || *at == ')';
+        cw_text_append(&text, at, depth <= 0);
+        if ((*at == '<' || *at == '(') && depth++ == 0) {
+            cw_text_add(&text, "...");
+        }
+    }
+    return cw_text_string(&text);
+}
+
 /* JSON must be UTF-8, and a message may quote any byte of a damaged file. */
 const char *cw_describe_refusal(cw_arena *arena, const cw_diagnostic *refusal)
 {

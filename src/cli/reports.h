@@ -12,6 +12,8 @@ cJSON *cw_append_object(cJSON *array);
 
 /* The symbol itself if it is not C++'s, or if there is no C++ library. */
 const char *cw_demangle(cw_arena *arena, const char *symbol);
+/* Leaves out the arguments of a demangled name that is too long for a line. */
+const char *cw_abridge(cw_arena *arena, const char *name);
 
 /* The message with its line, in ASCII. */
 const char *cw_describe_refusal(cw_arena *arena, const cw_diagnostic *refusal);

@@ -123,6 +123,7 @@ cw_program *cw_program_clone(cw_arena *arena, const cw_program *program)
     cw_program *copy = cw_program_create(arena);
     copy->parameter_size = program->parameter_size;
     copy->shared_size = program->shared_size;
+    copy->has_source_lines = program->has_source_lines;
     copy->variables = clone_variables(&strings, &program->variables);
     CW_EACH (function, program->functions) {
         clone_function(copy, &strings, *function);

@@ -99,7 +99,8 @@ struct cw_program {
     CW_ARRAY(cw_function *) functions; /* the first is the kernel */
     cw_variable_list variables;        /* the kernel's parameters are here too, in order */
     uint32_t parameter_size;
-    uint32_t shared_size; /* static; dynamic shared memory starts here */
+    uint32_t shared_size;  /* static; dynamic shared memory starts here */
+    bool has_source_lines; /* locations are in the source, and not in the PTX */
 };
 
 /* The body may remove the current instruction, and does not see what it adds right after it. */

@@ -81,7 +81,7 @@ static cw_status print_program(void *context, cw_diagnostic *diagnostic)
 {
     (void)diagnostic;
     job *self = context;
-    cw_program_print(&self->text, self->program, false);
+    cw_program_print(&self->text, self->program, self->program->has_source_lines);
     return CW_OK;
 }
 
@@ -100,7 +100,7 @@ static bool open_library(const char *path, cw_native_kernel *kernel)
     }
     const cw_simd_layout *layout = dlsym(library, CW_SIMD_LAYOUT_SYMBOL);
     kernel->library = library;
-    kernel->entry = (cw_simd_entry *)dlsym(library, CW_SIMD_ENTRY_SYMBOL);
+    kernel->entry = *(cw_simd_entry *const *)dlsym(library, CW_SIMD_ENTRY_SYMBOL);
     kernel->layout = *layout;
     return true;
 }

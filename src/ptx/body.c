@@ -14,6 +14,7 @@ typedef struct {
     const cw_map *opcodes;
     cw_ptx_scope *scope;
     cw_location source_location;
+    bool is_library_function; /* it begins in a header of Thrust, CUB or libcu++ */
     cw_ptx_body body;
     cw_ptx_instruction **tail;
 } parser;
@@ -353,17 +354,30 @@ static cw_location parse_position(parser *self)
     return location;
 }
 
+static bool is_in_library(cw_location location)
+{
+    return location.file && strstr(location.file, "/include/cccl/");
+}
+
+static bool would_help(const parser *self, cw_location location)
+{
+    return location.file && !strstr(location.file, "/bin/../") &&
+           (self->is_library_function || !is_in_library(location));
+}
+
 static void parse_source_location(parser *self)
 {
     cw_location location = parse_position(self);
+    if (!self->source_location.line) {
+        self->is_library_function = is_in_library(location);
+    }
     while (cw_ptx_accept(self->reader, ",")) {
         if (cw_ptx_accept(self->reader, "inlined_at")) {
             cw_location caller = parse_position(self);
             /* A line in nvcc's own headers would not help. The one before is the nearest outside.
              */
-            if (location.file && strstr(location.file, "/bin/../")) {
-                location = caller.file && !strstr(caller.file, "/bin/../") ? caller
-                                                                           : self->source_location;
+            if (location.file && !would_help(self, location)) {
+                location = would_help(self, caller) ? caller : self->source_location;
             }
         } else {
             cw_ptx_expect(self->reader, "function_name");

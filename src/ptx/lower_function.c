@@ -43,6 +43,8 @@ static cw_ptx_lowering lowering_of(cw_ptx_function_state *function,
                                    const cw_ptx_instruction *instruction)
 {
     function->builder.location = own_location(function, instruction->source_location);
+    function->ir->program->has_source_lines |=
+        instruction->source_location.file != instruction->location.file;
     return (cw_ptx_lowering){
         .builder = &function->builder, .instruction = instruction, .function = function};
 }

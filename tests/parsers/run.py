@@ -23,7 +23,7 @@ def split_ptx() -> list[str]:
     """Each kernel of the tests' programs, under its module's declarations."""
     texts = []
     for source in sorted((ROOT / "tests/execution/programs").glob("*.cu")):
-        flags = ["-std=c++17", "--extended-lambda", f"-I{source.parents[1]}/harness"]
+        flags = ["-std=c++17", "-extended-lambda", f"-I{source.parents[1]}/harness"]
         ptx = output_of("crosswarp", "translate", "--to", "ptx", "-w", *flags, source)
         head, *kernels = re.split(
             r"^(?=(?:\.visible )?\.entry)", re.sub("//.*", "", ptx), flags=re.M

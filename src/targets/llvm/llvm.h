@@ -30,9 +30,26 @@ typedef struct {
     uint32_t next_name;
     cw_llvm_label label;     /* of the block being written */
     const char *float_flags; /* for binary operations on floats, each with a space before it */
+    /* For debuggers and profilers. See lines.c. */
+    uint32_t function_count; /* 0 if there is no line table */
+    cw_text functions;
+    cw_map files;
+    const char *place; /* ends each instruction */
 } cw_llvm_writer;
 
 cw_llvm_writer cw_llvm_writer_create(cw_arena *arena);
+
+/* lines.c */
+
+/*
+ * Starts a function of the line table, and gives what its `define` needs before the brace. Either
+ * all of a module's functions have that, or none.
+ */
+const char *cw_llvm_describe_function(cw_llvm_writer *out, const char *symbol,
+                                      cw_location location);
+/* For the instructions that follow. It does nothing if there is no line table. */
+void cw_llvm_set_location(cw_llvm_writer *out, cw_location location);
+void cw_llvm_finish_line_table(cw_llvm_writer *out, cw_text *module);
 
 static inline cw_llvm_type cw_llvm_integer(unsigned bits, unsigned lanes)
 {

@@ -14,6 +14,9 @@ cw_llvm_writer cw_llvm_writer_create(cw_arena *arena)
         .declarations = {.arena = arena},
         .declared = {.arena = arena},
         .float_flags = "",
+        .functions = {.arena = arena},
+        .files = {.arena = arena},
+        .place = "",
     };
 }
 
@@ -108,6 +111,7 @@ static void finish_line(cw_llvm_writer *out, const char *format, va_list argumen
 static void finish_line(cw_llvm_writer *out, const char *format, va_list arguments)
 {
     cw_text_vformat(&out->code, format, arguments);
+    cw_text_add(&out->code, out->place);
     cw_text_append(&out->code, "\n", 1);
 }
 

@@ -11,7 +11,8 @@
 
 #include "ir/ops.h"
 
-/* The two symbols of a compiled kernel: a cw_simd_entry and a cw_simd_layout. */
+/* The two symbols of a compiled kernel. The first points to a cw_simd_entry, or in WebAssembly is
+ * one. */
 #define CW_SIMD_ENTRY_SYMBOL "crosswarp_kernel"
 #define CW_SIMD_LAYOUT_SYMBOL "crosswarp_layout"
 

@@ -233,6 +233,7 @@ void cw_emit_instruction(cw_emitter *self, const cw_instruction *instruction)
         return;
     }
     self->scratch_used = 0;
+    cw_llvm_set_location(self->out, instruction->location);
     switch (instruction->op) {
     case CW_OP_PHI: emit_phi(self, instruction); break;
     case CW_OP_ALL_COMPARE: cw_emit_all_compare(self, instruction); break;

@@ -285,6 +285,7 @@ void cw_emit_entry_point(cw_emitter *self, cw_text *module)
 {
     cw_llvm_writer *out = self->out;
     const cw_plan *plan = self->plan;
+    const char *description = cw_describe_function(self);
     cw_llvm_begin(out, "entry");
     /* Only a few scalars of these two are used, and LLVM keeps those in registers. */
     cw_llvm_line(out, "%%common = alloca [%u x i8], align 64", plan->layout.group_size);
@@ -302,8 +303,17 @@ void cw_emit_entry_point(cw_emitter *self, cw_text *module)
     }
     cw_llvm_begin(out, "end");
     cw_llvm_line(out, "ret void");
+    const char *symbol = CW_SIMD_ENTRY_SYMBOL;
+    if (!plan->options->is_wasm) {
+        /* Profilers show this. A plain C name could be that of a routine which the code calls. */
+        const char *name = plan->function->name;
+        symbol = cw_arena_format(out->arena, "\"%s%s\"", name,
+                                 cw_starts_with(name, "_Z") ? "" : ".kernel");
+        cw_text_format(module, "@%s = constant ptr @%s\n", CW_SIMD_ENTRY_SYMBOL, symbol);
+    }
     cw_text_format(module,
-                   "define void @%s(ptr dereferenceable(%zu) %%context) #0 !prof "
+                   "define %svoid @%s(ptr dereferenceable(%zu) %%context) #0%s !prof "
                    "!{!\"function_entry_count\", i64 1000} {\n%s}\n\n",
-                   CW_SIMD_ENTRY_SYMBOL, sizeof(cw_simd_block), out->code.data);
+                   plan->options->is_wasm ? "" : "internal ", symbol, sizeof(cw_simd_block),
+                   description, out->code.data);
 }

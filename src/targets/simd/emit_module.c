@@ -33,16 +33,26 @@ static void emit_epilogue(cw_emitter *self)
     cw_llvm_line(out, "ret void");
 }
 
-static void begin_function(const cw_emitter *self, const char *name, cw_text *module)
+const char *cw_describe_function(cw_emitter *self)
+{
+    const cw_function *kernel = self->plan->function;
+    if (!kernel->program->has_source_lines || self->plan->options->is_wasm) {
+        return "";
+    }
+    return cw_llvm_describe_function(self->out, kernel->name, cw_entry_of(kernel)->last->location);
+}
+
+static void begin_function(const cw_emitter *self, const char *name, const char *description,
+                           cw_text *module)
 {
     cw_text_format(module,
                    "define internal void @%s(ptr %%context, ptr noalias %%group, "
                    "ptr noalias %%variable, ptr %%parameters, ptr %s%%shared, ptr %s%%local, "
                    "i32 %%block_x, i32 %%first_thread, i32 %%group_mask, i32 %%resume, "
-                   "i1 %%in_stage) alwaysinline #0 {\nentry:\n"
+                   "i1 %%in_stage) alwaysinline #0%s {\nentry:\n"
                    "  %%common = select i1 %%in_stage, ptr %%variable, ptr %%group\n",
                    name, alias_attribute(self->plan, CW_SPACE_SHARED),
-                   alias_attribute(self->plan, CW_SPACE_LOCAL));
+                   alias_attribute(self->plan, CW_SPACE_LOCAL), description);
 }
 
 /* The two lists are apart so that the passes' copy of the function drops the stages' code. */
@@ -70,11 +80,12 @@ static void write_resumption(cw_emitter *self, cw_text *module)
 
 static void emit_group_function(cw_emitter *self, cw_text *module)
 {
+    const char *description = cw_describe_function(self);
     self->misaligned = cw_add_variable(self, CW_LLVM_I32, "%misaligned");
     cw_emit_blocks(self);
     emit_epilogue(self);
 
-    begin_function(self, "group", module);
+    begin_function(self, "group", description, module);
     cw_text_append(module, self->prologue.data, self->prologue.length);
     write_resumption(self, module);
     cw_text_append(module, self->out->code.data, self->out->code.length);
@@ -116,6 +127,7 @@ static void emit_pair_function(cw_emitter *self, cw_emitter *twins, const cw_sta
                                cw_text *module)
 {
     cw_llvm_writer *out = self->out;
+    const char *description = cw_describe_function(self);
     cw_llvm_begin(out, "start");
     start_twin(&twins[0], self, stage, 0);
     start_twin(&twins[1], self, stage, 1);
@@ -129,7 +141,8 @@ static void emit_pair_function(cw_emitter *self, cw_emitter *twins, const cw_sta
     cw_llvm_jump(out, "done");
     emit_epilogue(self);
 
-    begin_function(self, cw_arena_format(out->arena, "pair%u", cw_resume_of(self, stage)), module);
+    begin_function(self, cw_arena_format(out->arena, "pair%u", cw_resume_of(self, stage)),
+                   description, module);
     cw_text_format(module, "%s%s  br label %%start\n%s}\n\n", cw_text_string(&twins[0].prologue),
                    cw_text_string(&twins[1].prologue), out->code.data);
     out->code.length = 0;
@@ -190,4 +203,5 @@ void cw_emit_module(const cw_plan *plan, cw_text *llvm)
     cw_text_format(llvm, "attributes #0 = { nounwind null_pointer_is_valid %s %s }\n",
                    plan->options->is_wasm ? "" : "\"probe-stack\"=\"inline-asm\"",
                    plan->options->is_portable ? portable : "");
+    cw_llvm_finish_line_table(&out, llvm);
 }

@@ -208,6 +208,11 @@ void cw_emit_matrix_put(cw_emitter *self, const cw_instruction *put);
 void cw_emit_matrix_get(cw_emitter *self, const cw_instruction *get);
 void cw_emit_warp_operation(cw_emitter *self, const cw_instruction *instruction);
 
+/* emit_module.c */
+
+/* Comes before a function's code. See cw_llvm_describe_function(). */
+const char *cw_describe_function(cw_emitter *self);
+
 /* emit_entry.c */
 
 void cw_emit_entry_point(cw_emitter *self, cw_text *module);
