@@ -25,6 +25,7 @@ static void start_block(cw_vm_block *block)
     notes->now = 1;
     notes->barrier_time = 0;
     memset(notes->warp_times, 0, sizeof notes->warp_times);
+    memset(notes->exchange_times, 0, sizeof notes->exchange_times);
     for (uint32_t i = 0; i < grid->block_threads; i++) {
         notes->threads[i].last_store = NULL;
     }
@@ -52,9 +53,8 @@ static void end_turn(void)
 static void meet(cw_vm_warp *warp, uint32_t peers)
 {
     cw_check_meeting(warp, peers);
-    if (warp->threads[__builtin_ctz(peers)].step->op == CW_OP_WARP_SYNC) {
-        cw_order_lanes(warp, peers);
-    } else {
+    cw_order_lanes(warp, peers);
+    if (warp->threads[__builtin_ctz(peers)].step->op != CW_OP_WARP_SYNC) {
         cw_exchange_poison(warp, peers);
     }
 }

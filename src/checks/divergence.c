@@ -116,7 +116,8 @@ static void check_attendance(const cw_vm_warp *warp, const cw_vm_thread *first)
     }
     CW_VM_EACH_BIT (lane, warp->live) {
         const cw_vm_thread *other = &warp->threads[lane];
-        if (!are_on_one_line(first->step, other->step)) {
+        bool may_differ = first->step->immediate && other->step->immediate;
+        if (!may_differ && !are_on_one_line(first->step, other->step)) {
             if (cw_is_news(CW_FINDS_BARRIER, site, cw_site_of(other, other->step))) {
                 cw_report_finding(&(cw_finding){CW_FINDS_BARRIER, cw_place_of(first, first->step),
                                                 cw_place_of(other, other->step),
@@ -130,7 +131,7 @@ static void check_attendance(const cw_vm_warp *warp, const cw_vm_thread *first)
 
 void cw_check_barrier(const cw_vm_block *block, uint32_t barrier)
 {
-    /* One with a count is meant for some threads, and for different places. */
+    /* One with a count is meant for only some threads. */
     if (block->barriers[barrier].expected || !block->live_warps) {
         return;
     }

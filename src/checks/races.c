@@ -131,7 +131,9 @@ static bool comes_after(const cw_access *access, const record *old, distance apa
             return true;
         }
     } else if (apart == SAME_THREAD || (apart <= SAME_BLOCK && old->time <= access->block_time) ||
-               (apart == SAME_WARP && old->time <= access->warp_time)) {
+               (apart == SAME_WARP && old->time <= access->warp_time) ||
+               (apart == SAME_WARP && old->time <= access->exchange_time &&
+                !(old->manner & CW_WRITES))) {
         return true;
     }
     return (access->known && has_heard_of(access->known, old)) ||

@@ -21,8 +21,9 @@ typedef struct {
     cw_job *job;
     uint64_t thread; /* its key */
     uint32_t time;
-    uint32_t warp_time;  /* of its warp's latest synchronisation */
-    uint32_t block_time; /* of its block's */
+    uint32_t warp_time;     /* of its warp's latest synchronisation */
+    uint32_t exchange_time; /* of its warp's latest shuffle or vote, by when reads are over */
+    uint32_t block_time;    /* of its block's */
     cw_clock *known;
     cw_clock *also_known;
     cw_clock *finished_reads; /* of other blocks, whose writes may not be known */

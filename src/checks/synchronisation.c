@@ -3,10 +3,11 @@
  * which goes up at each synchronisation. Barriers and whole warps need only note it. All else is
  * passed on in clocks.
  *
- * Four idioms that the model does not cover hold on GPUs, and pass here too. A fence counts for all
- * who then meet at a barrier. A barrier acquires what was seen before it, and so does a strong
- * access. And reads are over by the next barrier, so a strong store after it releases them without
- * a fence.
+ * Some idioms that the model does not cover hold on GPUs, and NVIDIA's libraries use them. They
+ * pass:
+ * - a fence counts for all who then meet at a barrier or a shuffle;
+ * - those two acquire what was seen before them, and so does a strong access;
+ * - reads are over by the next shuffle or barrier, and a strong store then releases them unfenced.
  */
 #include "checks/threads.h"
 
@@ -173,6 +174,7 @@ void cw_order_access(cw_vm_thread *thread, cw_history *history, const cw_object 
         .thread = block->key + thread->index,
         .time = block->now,
         .warp_time = block->warp_times[thread->index / CW_WARP_SIZE],
+        .exchange_time = block->exchange_times[thread->index / CW_WARP_SIZE],
         .block_time = block->barrier_time,
         .known = notes->known,
         .also_known = step->is_weak ? NULL : notes->seen[CW_IN_DEVICE],
@@ -235,10 +237,13 @@ void cw_order_lanes(cw_vm_warp *warp, uint32_t peers)
     uint32_t time = tick(block);
     pool common = {0};
     /* Lanes that have exited count only if the mask names them. */
-    uint32_t named = (uint32_t)cw_vm_source(&warp->threads[__builtin_ctz(peers)], 0);
+    const cw_vm_thread *peer = &warp->threads[__builtin_ctz(peers)];
+    uint32_t named = (uint32_t)cw_vm_source(peer, 0);
+    bool is_exchange = peer->step->op != CW_OP_WARP_SYNC;
     if (named == UINT32_MAX) {
-        block->warp_times[first->index / CW_WARP_SIZE] = time;
-    } else {
+        (is_exchange ? block->exchange_times : block->warp_times)[first->index / CW_WARP_SIZE] =
+            time;
+    } else if (!is_exchange) {
         CW_VM_EACH_BIT (lane, named) {
             cw_clock_advance(&common.known, block->key + first->index + lane, time);
         }

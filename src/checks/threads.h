@@ -55,6 +55,7 @@ typedef struct {
     uint32_t now;
     uint32_t barrier_time;
     uint32_t warp_times[CW_MAX_BLOCK_THREADS / CW_WARP_SIZE];
+    uint32_t exchange_times[CW_MAX_BLOCK_THREADS / CW_WARP_SIZE];
     bool has_clocks;
     cw_clock *finished_reads;
     cw_clock *arrivals[CW_BARRIER_COUNT]; /* at barriers for some of the threads */

@@ -280,10 +280,11 @@ enum {
     /* \
      * The sources are the barrier's number and how many threads take part: 0 for all that have \
      * not exited, else a multiple of 32. A warp counts as 32 once all its live threads arrive. \
+     * The immediate is 1 if the program has not promised that they come to one instruction. \
      */ \
-    X(BARRIER,         "barrier",         "-:ww",   CW_EFFECT) \
+    X(BARRIER,         "barrier",         "-:ww",   CW_EFFECT | CW_HAS_IMMEDIATE) \
     /* Gives the number of threads that came with a true third source. */ \
-    X(BARRIER_COUNT,   "barrier_count",   "w:wwb",  CW_EFFECT) \
+    X(BARRIER_COUNT,   "barrier_count",   "w:wwb",  CW_EFFECT | CW_HAS_IMMEDIATE) \
     /* Does not wait. */ \
     X(BARRIER_ARRIVE,  "barrier_arrive",  "-:ww",   CW_EFFECT) \
     /* \

@@ -204,7 +204,8 @@ static cw_status parse_source(parser *self, cw_instruction *user)
 static cw_status parse_operand(parser *self, cw_instruction *user, bool is_first)
 {
     if (is_first && cw_op_is(user->op, CW_HAS_IMMEDIATE)) {
-        if (user->op != CW_OP_LOAD || cw_word_is_number(cw_scan_peek(&self->scanner))) {
+        bool is_optional = user->op == CW_OP_LOAD || cw_is_barrier(user->op);
+        if (!is_optional || cw_word_is_number(cw_scan_peek(&self->scanner))) {
             return parse_immediate(self, user);
         }
     }

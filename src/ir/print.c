@@ -86,7 +86,8 @@ static void put_immediate(printer *self, const cw_instruction *instruction)
 {
     uint64_t immediate = instruction->attributes.immediate;
     if (!cw_op_is(instruction->op, CW_HAS_IMMEDIATE) ||
-        (instruction->op == CW_OP_LOAD && immediate == 1)) {
+        (instruction->op == CW_OP_LOAD && immediate == 1) ||
+        (cw_is_barrier(instruction->op) && !immediate)) {
         return;
     }
     start_operand(self);

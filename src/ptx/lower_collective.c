@@ -28,7 +28,7 @@ static cw_value *thread_count(cw_ptx_lowering *self, uint32_t index, bool is_giv
     return count;
 }
 
-static void lower_barrier_reduction(cw_ptx_lowering *self)
+static void lower_barrier_reduction(cw_ptx_lowering *self, bool is_unaligned)
 {
     enum { POPC, AND, OR };
     cw_builder *builder = self->builder;
@@ -40,12 +40,14 @@ static void lower_barrier_reduction(cw_ptx_lowering *self)
     cw_value *vote = cw_ptx_source_as(self, has_count ? 3 : 2, CW_PTX_PRED);
     cw_value *count = cw_ternary(builder, CW_OP_BARRIER_COUNT, number, threads,
                                  operation == AND ? cw_not(builder, vote) : vote);
+    count->attributes.immediate = is_unaligned;
     cw_ptx_result(
         self, operation == POPC
                   ? count
                   : cw_binary_constant(builder, operation == AND ? CW_OP_EQ : CW_OP_NE, count, 0));
 }
 
+/* The variant says whether it is `barrier`, since `bar` is always aligned. */
 static void lower_barrier(cw_ptx_lowering *self)
 {
     enum { SYNC, ARRIVE, REDUCE };
@@ -55,14 +57,16 @@ static void lower_barrier(cw_ptx_lowering *self)
         return;
     }
     cw_ptx_take(self, "cta");
-    cw_ptx_take(self, "aligned");
+    bool is_unaligned = !cw_ptx_take(self, "aligned") && self->variant;
     if (kind == REDUCE) {
-        lower_barrier_reduction(self);
+        lower_barrier_reduction(self, is_unaligned);
         return;
     }
     cw_value *number = barrier_number(self, 0);
     cw_value *threads = thread_count(self, 1, kind == ARRIVE || cw_ptx_operand_count(self) > 1);
-    cw_binary(self->builder, kind == SYNC ? CW_OP_BARRIER : CW_OP_BARRIER_ARRIVE, number, threads);
+    cw_value *barrier = cw_binary(
+        self->builder, kind == SYNC ? CW_OP_BARRIER : CW_OP_BARRIER_ARRIVE, number, threads);
+    barrier->attributes.immediate = kind == SYNC && is_unaligned;
 }
 
 static cw_value *active_lanes(cw_builder *builder)
@@ -198,7 +202,7 @@ static void lower_elect(cw_ptx_lowering *self)
 
 const cw_ptx_row cw_ptx_collective_instructions[] = {
     {"bar", 0, lower_barrier, 0},
-    {"barrier", 0, lower_barrier, 0},
+    {"barrier", 0, lower_barrier, 1},
     {"shfl", CW_PTX_B32, lower_shuffle, 0},
     {"vote", CW_PTX_PRED | CW_PTX_B32, lower_vote, 0},
     {"match", CW_PTX_B32 | CW_PTX_B64, lower_match, 0},

@@ -30,6 +30,7 @@ def launch_as_rust(file, *arguments, **shape):
     params=[
         *support.DEVICES,
         *(pytest.param(target, marks=pytest.mark.web_full) for target in TARGETS),
+        pytest.param("check", marks=pytest.mark.check_full),
         pytest.param("rust", marks=pytest.mark.rust_full),
     ]
 )

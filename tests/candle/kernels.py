@@ -11,10 +11,16 @@ import support
 SOURCES = support.DEPS_DIR / "candle-kernels/src"
 FLAGS = ("--ptx", "-arch=sm_80", "-std=c++17", "-O3", "--expt-relaxed-constexpr")
 LAUNCHER = Path(__file__).with_name("launcher.py")
+CHECKER = [
+    support.BUILD_DIR / "bin/crosswarp",
+    "check",
+    "--skip=leak",
+    f"--suppress={Path(__file__).with_name('findings.txt')}",
+]
 
 
-def build_ptx(file):
-    return support.run_nvcc(SOURCES / f"{file}.cu", *FLAGS, suffix=".ptx")
+def build_ptx(file, *flags):
+    return support.run_nvcc(SOURCES / f"{file}.cu", *FLAGS, *flags, suffix=".ptx")
 
 
 def divide_up(count, size):
@@ -37,9 +43,10 @@ def encode(argument):
 
 def launch(device, file, kernel, *arguments, grid, block, shared_size=0, env=None):
     """Arrays go to the device and come back changed in place. None is a null pointer."""
+    is_checked = device == "check"
     request = (
         str(support.LIBRARY_DIR / "libptxrt.so"),
-        str(build_ptx(file)),
+        str(build_ptx(file, *["-lineinfo"] * is_checked)),
         kernel,
         (*grid, 1, 1)[:3],
         (*block, 1, 1)[:3],
@@ -47,6 +54,7 @@ def launch(device, file, kernel, *arguments, grid, block, shared_size=0, env=Non
         list(map(encode, arguments)),
     )
     result = support.run_program(
+        *CHECKER * is_checked,
         sys.executable,
         "-S",
         LAUNCHER,
