@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from checks import study_checks
 from contenders import CROSSWARP, OPENMP, PROGRAMS, ROOT, SOURCES, check, execute, make
 from table import milliseconds, print_cells, print_heading, ratio
 
@@ -164,4 +165,5 @@ STUDIES: dict[str, Callable[[int, float], None]] = {
     "wgsl": study_wgsl,
     "rust": study_rust,
     "corpus": study_corpus,
+    "checks": study_checks,
 }

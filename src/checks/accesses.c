@@ -183,3 +183,32 @@ void *cw_check_access(cw_vm_thread *thread, uint64_t address, cw_status verdict)
     return space == CW_SPACE_SHARED ? access_shared(thread, address)
                                     : access_local(thread, address);
 }
+
+static bool allow_written(cw_vm_thread *thread, const cw_vm_step *step, cw_history *history,
+                          const uint64_t *written, uint64_t offset, uint64_t address)
+{
+    if (written &&
+        cw_get_bits(written, offset, sizeof(uint32_t)) != cw_low_bits(sizeof(uint32_t))) {
+        return false;
+    }
+    cw_plain_read read = cw_plain_read_by(thread, step);
+    return !cw_is_checked(CW_FINDS_RACE) ||
+           cw_history_add_read(history, &read, address, sizeof(uint32_t));
+}
+
+bool cw_allow_read(cw_vm_thread *thread, const cw_vm_step *step, uint64_t address)
+{
+    if (thread->is_traced) {
+        return false;
+    }
+    if (step->space == CW_SPACE_GLOBAL) {
+        cw_region *region = cw_region_at(address);
+        return region && region->is_live &&
+               allow_written(thread, step, &region->history, region->written,
+                             address - region->object.address, address);
+    }
+    /* The gaps between the variables are never written. */
+    cw_block_notes *notes = cw_block_notes_of(thread);
+    return allow_written(thread, step, &notes->shared_history, notes->shared_written,
+                         address - (uintptr_t)thread->block->shared, address);
+}

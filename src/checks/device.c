@@ -81,6 +81,7 @@ static const cw_vm_observer observer = {
     .end_turn = end_turn,
     .grow_stack = cw_note_stack,
     .access = cw_check_access,
+    .allows_read = cw_allow_read,
     .fence = cw_order_fence,
     .trace = cw_trace_poison,
     .retire = cw_clear_poison,

@@ -242,7 +242,11 @@ cw_job cw_job_begin(cw_dim3 grid, cw_dim3 block)
     };
     order.block_count += cw_volume(grid);
     CW_CHECK_PUSH(order.jobs, summary);
-    return (cw_job){.summary = summary, .clock = work->clock};
+    uint64_t first = order.jobs.items[0].first_block;
+    return (cw_job){.summary = summary,
+                    .clock = work->clock,
+                    .first_remembered = first,
+                    .first_in_doubt = summary.follows_all ? summary.first_block : first};
 }
 
 static int compare_with_job(const void *block, const void *job)
@@ -252,14 +256,9 @@ static int compare_with_job(const void *block, const void *job)
     return (number >= summary->end_block) - (number < summary->first_block);
 }
 
-bool cw_is_forgotten(uint64_t block)
-{
-    return block < order.jobs.items[0].first_block;
-}
-
 bool cw_job_follows(cw_job *job, uint64_t block, const cw_clock *clock)
 {
-    if (cw_is_forgotten(block) || (job->summary.follows_all && block < job->summary.first_block)) {
+    if (block < job->first_in_doubt) {
         return true;
     }
     if (!cw_job_holds(&job->latest_found, block)) {

@@ -29,6 +29,9 @@ typedef struct {
     cw_job_summary summary;
     cw_clock *clock; /* of its work, which outlasts it */
     cw_job_summary latest_found;
+    /* Earlier blocks come before all work that is running or still to run. */
+    uint64_t first_remembered;
+    uint64_t first_in_doubt; /* earlier ones come before this job */
 } cw_job;
 
 /* Whether this thread is running a stream's work. */
@@ -37,8 +40,6 @@ bool cw_is_at_work(void);
 cw_site_id cw_site_of_work(void);
 /* Starts one as part of that work. */
 cw_job cw_job_begin(cw_dim3 grid, cw_dim3 block);
-/* Whether the block comes before all work that is running or still to run. */
-bool cw_is_forgotten(uint64_t block);
 /* Whether another job's block comes before this job, or before whoever has the clock. */
 bool cw_job_follows(cw_job *job, uint64_t block, const cw_clock *clock);
 /* Of a thread that cw_job_follows() has denied, or of the job's own. */

@@ -214,7 +214,7 @@ static unsigned review(const cw_access *access, cell *place, const record *old, 
         return 0;
     }
     if (comes_after(access, old, apart)) {
-        bool is_past = apart == OTHER_JOB && cw_is_forgotten(old->thread >> CW_KEY_BITS);
+        bool is_past = old->thread >> CW_KEY_BITS < access->job->first_remembered;
         if (is_past || covers(access->manner, old->manner)) {
             return 0;
         }
@@ -247,6 +247,36 @@ static void add_to_cell(const cw_access *access, cell *place, bool is_shared)
                        is_repeat ? access->manner : access->manner & ~CW_REWRITES};
 }
 
+/* Most accesses are plain reads of what was written before the last barrier, and need no more. */
+static bool add_plain_read(const cw_plain_read *access, cell *place, bool is_shared)
+{
+    record *victim = NULL;
+    uint64_t nearest = UINT64_MAX;
+    for (record *old = place->records; old < place->records + RECORDS; old++) {
+        uint64_t difference = old->thread ^ access->thread;
+        uint64_t block = old->thread >> CW_KEY_BITS;
+        bool is_near = difference >> CW_KEY_BITS == 0;
+        bool is_dead = is_shared ? !is_near : block < access->job->first_remembered;
+        bool is_before = is_near ? old->time <= access->block_time || !difference
+                                 : block < access->job->first_in_doubt;
+        if (!is_dead && (old->manner & CW_WRITES)) {
+            if (!is_before) {
+                return false;
+            }
+            continue;
+        }
+        difference = is_dead || is_before ? 0 : difference;
+        if (difference < nearest) {
+            nearest = difference;
+            victim = old;
+        }
+    }
+    if (victim) {
+        *victim = (record){access->thread, access->time, access->site, 0};
+    }
+    return victim != NULL;
+}
+
 void cw_history_add(cw_history *history, const cw_access *access)
 {
     if (!history->chunks) {
@@ -265,4 +295,14 @@ void cw_history_add(cw_history *history, const cw_access *access)
                         history->is_shared);
         }
     }
+}
+
+bool cw_history_add_read(cw_history *history, const cw_plain_read *read, uint64_t address,
+                         uint64_t size)
+{
+    uint64_t at = address - history->base;
+    chunk *holder = history->chunks ? history->chunks[at / CHUNK_SIZE] : NULL;
+    return holder && size == 1U << holder->cell_bits &&
+           add_plain_read(read, &holder->cells[at % CHUNK_SIZE >> holder->cell_bits],
+                          history->is_shared);
 }

@@ -69,6 +69,19 @@ uint64_t cw_history_footprint(void);
 
 /* Reports any race, and remembers the access. */
 void cw_history_add(cw_history *history, const cw_access *access);
+/* A weak read, with as much of a cw_access as is cheap. */
+typedef struct {
+    const cw_job *job;
+    uint64_t thread;
+    uint32_t time;
+    uint32_t block_time;
+    cw_site_id site;
+} cw_plain_read;
+
+/* The same for most reads, and far faster. It gives false, having done nothing, if there is doubt.
+ */
+bool cw_history_add_read(cw_history *history, const cw_plain_read *read, uint64_t address,
+                         uint64_t size);
 /* It may give NULL unless it `creates` one, for which the address must have been added. */
 cw_signal *cw_history_signal(cw_history *history, uint64_t address, bool creates);
 

@@ -163,6 +163,11 @@ void cw_order_access(cw_vm_thread *thread, cw_history *history, const cw_object 
     const cw_vm_step *step = thread->step;
     const cw_block_notes *block = cw_block_notes_of(thread);
     const cw_thread_notes *notes = cw_notes_of(thread);
+    cw_plain_read read = cw_plain_read_by(thread, step);
+    if (step->is_weak && step->op == CW_OP_LOAD &&
+        cw_history_add_read(history, &read, address, cw_vm_access_size(step))) {
+        return;
+    }
     const cw_signal *signal = step->is_weak || step->op == CW_OP_STORE
                                   ? NULL
                                   : cw_history_signal(history, address, false);

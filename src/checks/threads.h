@@ -95,6 +95,13 @@ static inline cw_place cw_place_of(const cw_vm_thread *thread, const cw_vm_step 
                       cw_vm_position(thread->index, cw_vm_grid_of(thread)->launch->block)};
 }
 
+static inline cw_plain_read cw_plain_read_by(const cw_vm_thread *thread, const cw_vm_step *step)
+{
+    const cw_block_notes *block = cw_block_notes_of(thread);
+    return (cw_plain_read){&cw_launch_notes_of(thread)->job, block->key + thread->index, block->now,
+                           block->barrier_time, cw_site_of(thread, step)};
+}
+
 /* prepare.c */
 /* A copy that is easier to check, and does the same. */
 cw_program *cw_prepare_for_checks(cw_arena *arena, const cw_program *program);
@@ -111,6 +118,7 @@ cw_poison *cw_poison_at(const cw_vm_thread *thread, uint64_t address, bool creat
 
 /* accesses.c */
 void *cw_check_access(cw_vm_thread *thread, uint64_t address, cw_status verdict);
+bool cw_allow_read(cw_vm_thread *thread, const cw_vm_step *step, uint64_t address);
 
 /* poison.c */
 void cw_trace_poison(cw_vm_thread *thread);

@@ -24,6 +24,8 @@ uint64_t cw_host_memory_used(void);
 bool cw_host_start_thread(void *(*run)(void *context), void *context, const char *name);
 /* How many threads the process has besides those, or 0 if there is no telling. */
 uint32_t cw_host_program_threads(void);
+/* Whether a debugger, or the like, is attached. */
+bool cw_host_is_traced(void);
 /* Nanoseconds on the monotonic clock. */
 uint64_t cw_host_now(void);
 

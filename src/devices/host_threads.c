@@ -16,6 +16,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 enum {
     MAX_WORKERS = 1023,
     CACHE_LINE_SIZE = 64,
@@ -74,6 +76,18 @@ bool cw_host_start_thread(void *(*run)(void *context), void *context, const char
         pthread_detach(thread);
     }
     return started;
+}
+
+bool cw_host_is_traced(void)
+{
+    cw_file status;
+    cw_diagnostic ignored;
+    if (cw_file_read("/proc/self/status", &status, &ignored) != CW_OK) {
+        return false;
+    }
+    bool is_traced = strstr(status.data, "TracerPid:\t") && !strstr(status.data, "TracerPid:\t0");
+    cw_file_release(&status);
+    return is_traced;
 }
 
 uint32_t cw_host_program_threads(void)

@@ -71,15 +71,17 @@ def test_trace(program, tmp_path):
     assert {each["tid"] for each in events} == {each["tid"] for each in events if each["ph"] == "M"}
 
 
-@pytest.mark.parametrize("tuning", ["on", "off"])
-def test_gdb_stops_at_a_line_of_a_kernel(program, tuning):
+def test_gdb_stops_at_a_line_of_a_kernel():
     place = f"patterns.cu:{LINES['in order']}"
     commands = ["set breakpoint pending on", f"break {place}", "run", "backtrace 1"]
+    commands += ["ignore 1 1000", "continue", "info breakpoints"]
+    program = build_cuda(SOURCE, "-lineinfo")
     result = run(
         *("gdb", "-batch", "-nx", *(f"-ex={command}" for command in commands), program),
-        env={"CROSSWARP_DEVICE": "cpu", "CROSSWARP_TUNING": tuning},
+        env={"CROSSWARP_DEVICE": "cpu"},
     )
     assert re.search(rf"^#0 .*copy_rows.* at \S*{place}$", result.stdout, re.MULTILINE), result.stdout
+    assert f"already hit {3 * 64} times" in result.stdout
 
 
 def test_the_code_has_its_kernels_name(tmp_path):

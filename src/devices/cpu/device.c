@@ -18,6 +18,7 @@ struct cw_device_kernel {
     cw_cpu_variants variants;
     cw_cpu_profiles profiles;
     bool adapts;
+    bool is_debugged;
     _Atomic uint64_t quick_time; /* spent in quick code */
 };
 
@@ -37,6 +38,7 @@ static cw_status load(const cw_program *program, cw_device_kernel **kernel,
     cw_cpu_variants_create(&(*kernel)->variants, program);
     cw_cpu_profiles_create(&(*kernel)->profiles);
     (*kernel)->adapts = adapts;
+    (*kernel)->is_debugged = program->has_source_lines && cw_host_is_traced();
     return CW_OK;
 }
 
@@ -146,6 +148,11 @@ cw_status cw_cpu_launch_with(cw_device_kernel *kernel, const cw_launch *launch,
 static cw_status launch_kernel(cw_device_kernel *kernel, const cw_launch *launch,
                                cw_diagnostic *diagnostic)
 {
+    /* A debugger needs one copy of each line, which each thread passes by itself. */
+    if (kernel->is_debugged) {
+        return cw_cpu_launch_with(
+            kernel, launch, &(cw_cpu_strategy){.changes = CW_QUICK_CODE | CW_WIDTH_1}, diagnostic);
+    }
     if (!kernel->adapts) {
         return cw_cpu_launch_with(kernel, launch, &(cw_cpu_strategy){0}, diagnostic);
     }

@@ -26,10 +26,27 @@ typedef enum {
     CW_VM_LOOP,   /* the only way backwards, so it is where time slices end */
     CW_VM_GATHER, /* waits for the warp's other lanes to catch up */
     CW_VM_EFFECT, /* all the rest, by its op */
+
+    /* Only as a step's `shortcut`: the commonest kinds of the above, which then need one dispatch.
+     */
+    CW_VM_ADD,
+    CW_VM_MUL,
+    CW_VM_AND,
+    CW_VM_XOR,
+    CW_VM_EXTEND_S,
+    CW_VM_EQ,
+    CW_VM_NE,
+    CW_VM_LT_S,
+    CW_VM_FADD32,
+    CW_VM_FMUL32,
+    CW_VM_FMA32,
+    CW_VM_LOAD_SHARED32, /* these two are weak, with one component */
+    CW_VM_LOAD_GLOBAL32,
 } cw_vm_action;
 
 typedef struct {
     uint8_t action;      /* a cw_vm_action */
+    uint8_t shortcut;    /* the same, or a narrower one */
     uint8_t op;          /* a cw_op */
     uint8_t bits;        /* of the result, or of each component that is stored */
     uint8_t source_bits; /* of the first source */
@@ -68,10 +85,16 @@ cw_status cw_vm_decode(cw_vm_code *code, cw_diagnostic *diagnostic);
 /* The reachable blocks, in an order where only a loop leads backwards and its exits follow it. */
 cw_block_list cw_vm_order_blocks(cw_arena *arena, const cw_function *function);
 
+typedef struct {
+    uint32_t *slots;  /* by value id */
+    bool *is_hoisted; /* by value id: a constant in a loop, which shares a slot that is set once */
+    cw_value_list hoisted; /* one for each of those slots */
+} cw_vm_slots;
+
 /*
- * Gives each value a slot, from `*slot_count` on, and returns them by value id. A phi also owns the
- * slot after its own, where each predecessor leaves its source.
+ * Gives each value a slot, from `*slot_count` on. A phi also owns the slot after its own, where
+ * each predecessor leaves its source.
  */
-uint32_t *cw_vm_assign_slots(cw_arena *arena, const cw_function *function, uint32_t *slot_count);
+cw_vm_slots cw_vm_assign_slots(cw_arena *arena, const cw_function *function, uint32_t *slot_count);
 
 #endif

@@ -1,4 +1,4 @@
-/* From IR to steps. Nothing is optimised: each instruction becomes a step that does the same. */
+/* From IR to steps. Nothing is rewritten: each instruction becomes a step that does the same. */
 #include "devices/device.h"
 #include "devices/vm/code.h"
 
@@ -21,7 +21,7 @@ typedef struct {
     cw_arena *scratch;
     cw_vm_function *function;
     uint32_t first_register;
-    uint32_t *slots;         /* by value id */
+    cw_vm_slots values;
     uint32_t *frame_offsets; /* by frame object */
     block_place *places;     /* by block id */
     CW_ARRAY(pending_jump) jumps;
@@ -73,10 +73,33 @@ static cw_vm_action action_of(const cw_instruction *instruction)
     return has_float ? CW_VM_FLOAT : CW_VM_INTEGER;
 }
 
+static cw_vm_action shortcut_for(const cw_vm_step *step)
+{
+    static const uint8_t integers[CW_OP_COUNT] = {
+        [CW_OP_ADD] = CW_VM_ADD,   [CW_OP_MUL] = CW_VM_MUL,
+        [CW_OP_AND] = CW_VM_AND,   [CW_OP_XOR] = CW_VM_XOR,
+        [CW_OP_EQ] = CW_VM_EQ,     [CW_OP_NE] = CW_VM_NE,
+        [CW_OP_LT_S] = CW_VM_LT_S, [CW_OP_EXTEND_S] = CW_VM_EXTEND_S,
+    };
+    static const uint8_t floats[CW_OP_COUNT] = {
+        [CW_OP_FADD] = CW_VM_FADD32, [CW_OP_FMUL] = CW_VM_FMUL32, [CW_OP_FMA] = CW_VM_FMA32};
+    static const uint8_t loads[CW_SPACE_COUNT] = {
+        [CW_SPACE_SHARED] = CW_VM_LOAD_SHARED32, [CW_SPACE_GLOBAL] = CW_VM_LOAD_GLOBAL32};
+    uint8_t shortcut = integers[step->op];
+    if (step->bits == 32 && step->action == CW_VM_LOAD && step->is_weak && step->components == 1) {
+        shortcut = loads[step->space];
+    } else if (step->bits == 32 && step->action == CW_VM_FLOAT &&
+               step->rounding == CW_ROUND_NEAREST) {
+        shortcut = floats[step->op];
+    }
+    return shortcut ? shortcut : step->action;
+}
+
 /* The result is valid until the next step is added. */
 static cw_vm_step *add_step(decoder *self, cw_vm_action action, const cw_instruction *origin)
 {
-    CW_PUSH(self->code->arena, self->code->steps, (cw_vm_step){.action = action, .origin = origin});
+    CW_PUSH(self->code->arena, self->code->steps,
+            (cw_vm_step){.action = action, .shortcut = action, .origin = origin});
     return &CW_LAST(self->code->steps);
 }
 
@@ -89,7 +112,7 @@ static void add_copy(decoder *self, const cw_instruction *origin, uint32_t to, u
 
 static uint32_t source_slot(const decoder *self, const cw_instruction *instruction, uint32_t index)
 {
-    return self->slots[cw_source(instruction, index)->id];
+    return self->values.slots[cw_source(instruction, index)->id];
 }
 
 static cw_vm_step *add_operation(decoder *self, const cw_instruction *instruction)
@@ -101,7 +124,7 @@ static cw_vm_step *add_operation(decoder *self, const cw_instruction *instructio
     step->space = instruction->attributes.space;
     step->components = (uint8_t)cw_access_components(instruction);
     step->is_weak = instruction->attributes.order == CW_ORDER_WEAK;
-    step->result = self->slots[instruction->id];
+    step->result = self->values.slots[instruction->id];
     step->immediate = instruction->attributes.immediate;
     for (uint32_t i = 0; i < CW_MIN(instruction->sources.count, CW_COUNT_OF(step->sources)); i++) {
         step->sources[i] = source_slot(self, instruction, i);
@@ -109,6 +132,7 @@ static cw_vm_step *add_operation(decoder *self, const cw_instruction *instructio
     if (instruction->sources.count) {
         step->source_bits = (uint8_t)cw_type_bits(cw_source(instruction, 0)->type);
     }
+    step->shortcut = shortcut_for(step);
     return step;
 }
 
@@ -132,7 +156,10 @@ static void add_phi_sources(decoder *self, const cw_block *from, const cw_block 
     }
     uint32_t index = cw_predecessor_index(to, from);
     for (const cw_value *phi = to->first; phi->op == CW_OP_PHI; phi = phi->next) {
-        add_copy(self, phi, self->slots[phi->id] + 1, source_slot(self, phi, index));
+        uint32_t slot = self->values.slots[phi->id] + 1;
+        if (slot != source_slot(self, phi, index)) {
+            add_copy(self, phi, slot, source_slot(self, phi, index));
+        }
     }
 }
 
@@ -169,7 +196,14 @@ static void add_edges(decoder *self, const cw_block *block)
         cw_vm_step *branch = add_edge(self, CW_VM_BRANCH, block, block->successors.items[0]);
         branch->sources[0] = source_slot(self, block->last, 0);
     }
-    add_edge(self, CW_VM_JUMP, block, CW_LAST(block->successors));
+    const cw_block *last = CW_LAST(block->successors);
+    bool closes_loop = false;
+    CW_EACH (successor, block->successors) {
+        closes_loop |= self->places[(*successor)->id].position <= self->places[block->id].position;
+    }
+    if (closes_loop || self->places[last->id].position != self->places[block->id].position + 1) {
+        add_edge(self, CW_VM_JUMP, block, last);
+    }
     CW_EACH (successor, block->successors) {
         close_loop(self, block, *successor);
     }
@@ -177,7 +211,7 @@ static void add_edges(decoder *self, const cw_block *block)
 
 static void add_instruction(decoder *self, const cw_instruction *instruction)
 {
-    uint32_t slot = self->slots[instruction->id];
+    uint32_t slot = self->values.slots[instruction->id];
     uint32_t index = (uint32_t)instruction->attributes.immediate;
     if (gathers(instruction) ||
         (self->code->keeps_lanes_together && shows_convergence(instruction))) {
@@ -229,12 +263,17 @@ static void add_body(decoder *self, const cw_function *function)
         add_step(self, CW_VM_CONSTANT, cw_entry_of(function)->first)->result =
             self->first_register + i;
     }
+    CW_EACH (constant, self->values.hoisted) {
+        add_operation(self, *constant);
+    }
     cw_block_list order = cw_vm_order_blocks(self->scratch, function);
     place_blocks(self, &order);
     CW_EACH (block, order) {
         self->places[(*block)->id].start = self->code->steps.count;
         CW_EACH_INSTRUCTION (instruction, *block) {
-            add_instruction(self, instruction);
+            if (!self->values.is_hoisted[instruction->id]) {
+                add_instruction(self, instruction);
+            }
         }
     }
     CW_EACH (jump, self->jumps) {
@@ -277,7 +316,7 @@ static cw_status decode_function(decoder *self, const cw_function *function,
     CW_TRY(lay_out_frame(self, function, diagnostic));
     self->first_register = CW_VM_SLOT_ARGUMENTS + function->arguments.count;
     decoded->slot_count = self->first_register + function->registers.count;
-    self->slots = cw_vm_assign_slots(self->scratch, function, &decoded->slot_count);
+    self->values = cw_vm_assign_slots(self->scratch, function, &decoded->slot_count);
     decoded->slot_extent = decoded->slot_count;
     decoded->entry = self->code->steps.count;
     add_body(self, function);

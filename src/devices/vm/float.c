@@ -14,28 +14,13 @@ typedef union {
 } half_bits;
 
 typedef union {
-    uint32_t bits;
-    float value;
-} float_bits;
-
-typedef union {
     uint64_t bits;
     double value;
 } double_bits;
 
-static float as_float(uint64_t bits)
-{
-    return (float_bits){.bits = (uint32_t)bits}.value;
-}
-
 static double as_double(uint64_t bits)
 {
     return (double_bits){.bits = bits}.value;
-}
-
-static uint64_t from_float(float value)
-{
-    return (float_bits){.value = value}.bits;
 }
 
 static uint64_t from_double(double value)
@@ -46,12 +31,12 @@ static uint64_t from_double(double value)
 /* A double holds every float, so what is exact needs writing only once. */
 static double widen(uint64_t value, unsigned bits)
 {
-    return bits == 32 ? (double)as_float(value) : as_double(value);
+    return bits == 32 ? (double)cw_vm_as_float(value) : as_double(value);
 }
 
 static uint64_t narrow(double value, unsigned bits)
 {
-    return bits == 32 ? from_float((float)value) : from_double(value);
+    return bits == 32 ? cw_vm_from_float((float)value) : from_double(value);
 }
 
 static uint64_t sign_bit(unsigned bits)
@@ -89,7 +74,7 @@ static uint64_t round_once(long double exact, unsigned bits)
 {
     /* Left to itself the compiler converts directly, with tricks that assume the default mode. */
     volatile long double value = exact;
-    return bits == 32 ? from_float((float)value) : from_double((double)value);
+    return bits == 32 ? cw_vm_from_float((float)value) : from_double((double)value);
 }
 
 static uint64_t minimum(double a, double b, unsigned bits)
@@ -134,13 +119,13 @@ static uint64_t to_half(float value)
 
 uint64_t cw_vm_flush(unsigned bits, uint64_t value)
 {
-    uint64_t least_normal = bits == 32 ? from_float(FLT_MIN) : from_double(DBL_MIN);
+    uint64_t least_normal = bits == 32 ? cw_vm_from_float(FLT_MIN) : from_double(DBL_MIN);
     return (value & ~sign_bit(bits)) < least_normal ? value & sign_bit(bits) : value;
 }
 
 uint64_t cw_vm_add_floats(unsigned bits, uint64_t a, uint64_t b)
 {
-    return bits == 32 ? from_float(as_float(a) + as_float(b))
+    return bits == 32 ? cw_vm_from_float(cw_vm_as_float(a) + cw_vm_as_float(b))
                       : from_double(as_double(a) + as_double(b));
 }
 
@@ -164,12 +149,14 @@ static uint64_t evaluate(const cw_vm_step *step, uint64_t a, uint64_t b, uint64_
     case CW_OP_U_TO_FLOAT: return round_once((long double)a, step->bits);
     case CW_OP_FLOAT_TO_S: return to_signed(widen(a, bits), step->bits);
     case CW_OP_FLOAT_TO_U: return to_unsigned(widen(a, bits), step->bits);
-    case CW_OP_HALF_TO_FLOAT: return from_float((float)(half_bits){.bits = (uint16_t)a}.value);
-    case CW_OP_FLOAT_TO_HALF: return to_half(as_float(a));
+    case CW_OP_HALF_TO_FLOAT:
+        return cw_vm_from_float((float)(half_bits){.bits = (uint16_t)a}.value);
+    case CW_OP_FLOAT_TO_HALF: return to_half(cw_vm_as_float(a));
     default: break;
     }
     if (bits == 32) {
-        return from_float(calculate_float(step->op, as_float(a), as_float(b), as_float(c)));
+        return cw_vm_from_float(
+            calculate_float(step->op, cw_vm_as_float(a), cw_vm_as_float(b), cw_vm_as_float(c)));
     }
     return from_double(calculate_double(step->op, as_double(a), as_double(b), as_double(c)));
 }

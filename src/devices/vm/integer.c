@@ -108,7 +108,7 @@ static uint64_t evaluate(const cw_vm_step *step, uint64_t a, uint64_t b, uint64_
 
 uint64_t cw_vm_integer(const cw_vm_step *step, uint64_t a, uint64_t b, uint64_t c)
 {
-    return evaluate(step, a, b, c) & UINT64_MAX >> (64 - step->bits);
+    return cw_vm_wrap(step, evaluate(step, a, b, c));
 }
 
 uint64_t cw_vm_combine_integers(cw_combine combine, unsigned bits, uint64_t old, uint64_t value)

@@ -1,5 +1,6 @@
 /* Runs one thread until it has to wait. */
 #include <assert.h>
+#include <math.h>
 
 #include "devices/vm/arithmetic.h"
 #include "devices/vm/observer.h"
@@ -95,41 +96,99 @@ static cw_vm_outcome perform(cw_vm_thread *thread, const cw_vm_step *steps)
     }
 }
 
-/* Runs the step if it touches nothing but slots, and moves on. */
-static inline bool compute(const cw_vm_step **place, uint64_t *slots, const cw_vm_step *steps)
+/* What the inner loop keeps at hand. */
+typedef struct {
+    const cw_vm_step *step;
+    uint64_t *slots;
+    const cw_vm_step *steps;
+    cw_vm_thread *thread;
+    const cw_vm_worker *worker;
+    const cw_vm_observer *observer; /* if it looks at accesses */
+    cw_address_range shared;
+} registers;
+
+/* Leaves whatever is in doubt to cw_vm_load(). */
+static inline bool load_word(const registers *self, bool is_shared, uint64_t address,
+                             uint64_t *word)
 {
-    const cw_vm_step *step = *place;
-    const uint32_t *from = step->sources;
-    switch (step->action) {
-    case CW_VM_CONSTANT: slots[step->result] = step->immediate; break;
-    case CW_VM_COPY: slots[step->result] = slots[from[0]]; break;
-    case CW_VM_INTEGER:
-        slots[step->result] = cw_vm_integer(step, slots[from[0]], slots[from[1]], slots[from[2]]);
+    address += is_shared ? self->shared.begin : 0;
+    if (address % sizeof(uint32_t) ||
+        !(is_shared ? cw_vm_holds(self->shared, address, sizeof(uint32_t))
+                    : cw_vm_knows(self->worker, address, sizeof(uint32_t)))) {
+        return false;
+    }
+    if (self->observer && !self->observer->allows_read(self->thread, self->step, address)) {
+        return false;
+    }
+    *word = __atomic_load_n((const uint32_t *)(uintptr_t)address, __ATOMIC_RELAXED);
+    return true;
+}
+
+/* Runs the step and moves on, if it changes nothing but a slot. */
+__attribute__((always_inline)) static inline bool compute(registers *self)
+{
+    const cw_vm_step *step = self->step;
+    uint64_t *result = &self->slots[step->result];
+    uint64_t a = self->slots[step->sources[0]];
+    uint64_t b = self->slots[step->sources[1]];
+    const uint64_t *c = &self->slots[step->sources[2]];
+    switch (step->shortcut) {
+    case CW_VM_CONSTANT: *result = step->immediate; break;
+    case CW_VM_COPY: *result = a; break;
+    case CW_VM_INTEGER: *result = cw_vm_integer(step, a, b, *c); break;
+    case CW_VM_FLOAT: *result = cw_vm_float(step, a, b, *c); break;
+    case CW_VM_JUMP: self->step = &self->steps[step->immediate]; return true;
+    case CW_VM_BRANCH: self->step = a ? &self->steps[step->immediate] : step + 1; return true;
+    case CW_VM_ADD: *result = cw_vm_wrap(step, a + b); break;
+    case CW_VM_MUL: *result = cw_vm_wrap(step, a * b); break;
+    case CW_VM_AND: *result = a & b; break;
+    case CW_VM_XOR: *result = a ^ b; break;
+    case CW_VM_EXTEND_S:
+        *result = cw_vm_wrap(step, (uint64_t)cw_sign_extend(a, step->source_bits));
         break;
-    case CW_VM_FLOAT:
-        slots[step->result] = cw_vm_float(step, slots[from[0]], slots[from[1]], slots[from[2]]);
+    case CW_VM_EQ: *result = a == b; break;
+    case CW_VM_NE: *result = a != b; break;
+    case CW_VM_LT_S:
+        *result = cw_sign_extend(a, step->source_bits) < cw_sign_extend(b, step->source_bits);
         break;
-    case CW_VM_JUMP: *place = &steps[step->immediate]; return true;
-    case CW_VM_BRANCH: *place = slots[from[0]] ? &steps[step->immediate] : step + 1; return true;
+    case CW_VM_FADD32: *result = cw_vm_from_float(cw_vm_as_float(a) + cw_vm_as_float(b)); break;
+    case CW_VM_FMUL32: *result = cw_vm_from_float(cw_vm_as_float(a) * cw_vm_as_float(b)); break;
+    case CW_VM_FMA32:
+        *result = cw_vm_from_float(fmaf(cw_vm_as_float(a), cw_vm_as_float(b), cw_vm_as_float(*c)));
+        break;
+    case CW_VM_LOAD_SHARED32:
+    case CW_VM_LOAD_GLOBAL32:
+        if (!load_word(self, step->shortcut == CW_VM_LOAD_SHARED32, a, result)) {
+            return false;
+        }
+        break;
     default: return false;
     }
-    *place = step + 1;
+    self->step++;
     return true;
 }
 
 static void compute_all(cw_vm_thread *thread, const cw_vm_step *steps)
 {
+    const cw_vm_grid *grid = cw_vm_grid_of(thread);
+    uintptr_t shared = (uintptr_t)thread->block->shared;
+    registers self = {thread->step,
+                      thread->slots,
+                      steps,
+                      thread,
+                      thread->block->worker,
+                      grid->observer && grid->observer->access ? grid->observer : NULL,
+                      {shared, shared + grid->shared_size}};
     if (thread->is_traced) {
         do {
-            CW_VM_TELL(cw_vm_grid_of(thread), trace, thread);
-        } while (compute(&thread->step, thread->slots, steps));
+            thread->step = self.step;
+            CW_VM_TELL(grid, trace, thread);
+        } while (compute(&self));
         return;
     }
-    const cw_vm_step *step = thread->step;
-    uint64_t *slots = thread->slots;
-    while (compute(&step, slots, steps)) {
+    while (compute(&self)) {
     }
-    thread->step = step;
+    thread->step = self.step;
 }
 
 cw_vm_outcome cw_vm_run_thread(cw_vm_thread *thread)

@@ -76,9 +76,11 @@ cw_block_list cw_vm_order_blocks(cw_arena *arena, const cw_function *function)
  */
 typedef struct {
     cw_arena *arena;
-    uint32_t *slots;     /* these three by value id */
-    uint32_t *uses_left; /* within its block */
+    cw_vm_slots result;
+    uint32_t *uses_left; /* these three by value id; the uses are those in its block */
     bool *escapes;
+    const cw_value **only_phi; /* all that it escapes to, if that follows its block */
+    cw_map constants;
     CW_ARRAY(uint32_t) spare;
     uint32_t count;
 } slot_assigner;
@@ -86,32 +88,57 @@ typedef struct {
 static void count_uses(slot_assigner *self, const cw_block *block)
 {
     CW_EACH_INSTRUCTION (user, block) {
-        CW_EACH (source, user->sources) {
-            self->uses_left[(*source)->id]++;
-            self->escapes[(*source)->id] |= user->op == CW_OP_PHI || (*source)->block != block;
+        for (uint32_t i = 0; i < user->sources.count; i++) {
+            const cw_value *source = cw_source(user, i);
+            self->uses_left[source->id]++;
+            if (user->op == CW_OP_PHI || source->block != block) {
+                bool is_only = !self->escapes[source->id] && user->op == CW_OP_PHI &&
+                               block->predecessors.items[i] == source->block;
+                self->only_phi[source->id] = is_only ? user : NULL;
+                self->escapes[source->id] = true;
+            }
         }
+    }
+}
+
+static void assign_lasting_slot(slot_assigner *self, cw_instruction *instruction, bool is_in_loop)
+{
+    uint32_t id = instruction->id;
+    if (instruction->op == CW_OP_PHI) {
+        self->escapes[id] = true;
+        self->result.slots[id] = self->count;
+        self->count += 2;
+    } else if (is_in_loop && cw_is_constant(instruction)) {
+        const uint64_t *bits = &instruction->attributes.immediate;
+        const cw_value **first =
+            (const cw_value **)cw_map_slot(&self->constants, bits, sizeof *bits);
+        self->result.slots[id] = *first ? self->result.slots[(*first)->id] : self->count++;
+        if (!*first) {
+            *first = instruction;
+            CW_PUSH(self->arena, self->result.hoisted, instruction);
+        }
+        self->escapes[id] = self->result.is_hoisted[id] = true;
     }
 }
 
 static void release_if_dead(slot_assigner *self, const cw_value *value)
 {
     if (!self->uses_left[value->id] && !self->escapes[value->id]) {
-        CW_PUSH(self->arena, self->spare, self->slots[value->id]);
+        CW_PUSH(self->arena, self->spare, self->result.slots[value->id]);
     }
 }
 
 static void assign_slot(slot_assigner *self, const cw_instruction *instruction)
 {
     uint32_t id = instruction->id;
-    if (instruction->op == CW_OP_PHI) {
-        self->escapes[id] = true;
-        self->slots[id] = self->count;
-        self->count += 2;
+    if (instruction->op == CW_OP_PHI || self->result.is_hoisted[id]) {
         return;
     }
-    if (instruction->type != CW_VOID) {
+    if (self->only_phi[id]) {
+        self->result.slots[id] = self->result.slots[self->only_phi[id]->id] + 1;
+    } else if (instruction->type != CW_VOID) {
         bool can_share = !self->escapes[id] && self->spare.count;
-        self->slots[id] = can_share ? CW_POP(self->spare) : self->count++;
+        self->result.slots[id] = can_share ? CW_POP(self->spare) : self->count++;
         release_if_dead(self, instruction);
     }
     CW_EACH (source, instruction->sources) {
@@ -120,17 +147,24 @@ static void assign_slot(slot_assigner *self, const cw_instruction *instruction)
     }
 }
 
-uint32_t *cw_vm_assign_slots(cw_arena *arena, const cw_function *function, uint32_t *slot_count)
+cw_vm_slots cw_vm_assign_slots(cw_arena *arena, const cw_function *function, uint32_t *slot_count)
 {
     slot_assigner self = {
         .arena = arena,
-        .slots = CW_NEW_ARRAY(arena, uint32_t, function->value_count),
+        .result.slots = CW_NEW_ARRAY(arena, uint32_t, function->value_count),
+        .result.is_hoisted = CW_NEW_ARRAY(arena, bool, function->value_count),
         .uses_left = CW_NEW_ARRAY(arena, uint32_t, function->value_count),
         .escapes = CW_NEW_ARRAY(arena, bool, function->value_count),
+        .only_phi = CW_NEW_ARRAY(arena, const cw_value *, function->value_count),
+        .constants.arena = arena,
         .count = *slot_count,
     };
+    const uint32_t *depths = find_loop_depths(arena, function);
     CW_EACH (block, function->blocks) {
         count_uses(&self, *block);
+        CW_EACH_INSTRUCTION (instruction, *block) {
+            assign_lasting_slot(&self, instruction, depths[(*block)->id] > 0);
+        }
     }
     CW_EACH (block, function->blocks) {
         CW_EACH_INSTRUCTION (instruction, *block) {
@@ -138,5 +172,5 @@ uint32_t *cw_vm_assign_slots(cw_arena *arena, const cw_function *function, uint3
         }
     }
     *slot_count = self.count;
-    return self.slots;
+    return self.result;
 }

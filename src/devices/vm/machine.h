@@ -135,6 +135,25 @@ static inline const cw_vm_grid *cw_vm_grid_of(const cw_vm_thread *thread)
     return thread->block->worker->grid;
 }
 
+static inline bool cw_vm_holds(cw_address_range range, uint64_t address, uint32_t size)
+{
+    return range.begin <= address && address < range.end && size <= range.end - address;
+}
+
+/* Whether the worker already knows that memory to be allocated. */
+static inline bool cw_vm_knows(const cw_vm_worker *worker, uint64_t address, uint32_t size)
+{
+    if (worker->frees_seen != atomic_load_explicit(&worker->grid->frees, memory_order_relaxed)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < CW_VM_KNOWN_RANGES; i++) {
+        if (cw_vm_holds(worker->known_ranges[i], address, size)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static inline cw_vm_warp *cw_vm_warp_of(const cw_vm_thread *thread)
 {
     return &thread->block->warps[thread->index / CW_WARP_SIZE];

@@ -29,15 +29,10 @@ cw_address_range cw_vm_window(const cw_vm_thread *thread, cw_space space)
     }
 }
 
-static bool holds(cw_address_range range, uint64_t address, uint32_t size)
-{
-    return range.begin <= address && address < range.end && size <= range.end - address;
-}
-
 cw_space cw_vm_space_of(const cw_vm_thread *thread, uint64_t address)
 {
     for (cw_space space = CW_SPACE_SHARED; space < CW_SPACE_COUNT; space++) {
-        if (holds(cw_vm_window(thread, space), address, 1)) {
+        if (cw_vm_holds(cw_vm_window(thread, space), address, 1)) {
             return space;
         }
     }
@@ -46,15 +41,13 @@ cw_space cw_vm_space_of(const cw_vm_thread *thread, uint64_t address)
 
 static bool is_allocated(cw_vm_worker *worker, uint64_t address, uint32_t size)
 {
+    if (cw_vm_knows(worker, address, size)) {
+        return true;
+    }
     uint32_t frees = atomic_load_explicit(&worker->grid->frees, memory_order_relaxed);
     if (frees != worker->frees_seen) {
         worker->frees_seen = frees;
         memset(worker->known_ranges, 0, sizeof worker->known_ranges);
-    }
-    for (uint32_t i = 0; i < CW_VM_KNOWN_RANGES; i++) {
-        if (holds(worker->known_ranges[i], address, size)) {
-            return true;
-        }
     }
     const cw_device_callbacks *callbacks = worker->grid->launch->callbacks;
     cw_address_range range;
@@ -62,7 +55,7 @@ static bool is_allocated(cw_vm_worker *worker, uint64_t address, uint32_t size)
         return false;
     }
     worker->known_ranges[worker->ranges_found++ % CW_VM_KNOWN_RANGES] = range;
-    return holds(range, address, size);
+    return cw_vm_holds(range, address, size);
 }
 
 /* `address` is generic. */
@@ -70,13 +63,13 @@ static bool is_accessible(const cw_vm_thread *thread, uint64_t address, uint32_t
 {
     cw_space space = thread->step->space;
     if (space >= CW_SPACE_SHARED) {
-        return holds(cw_vm_window(thread, space), address, size);
+        return cw_vm_holds(cw_vm_window(thread, space), address, size);
     }
     if (space == CW_SPACE_GENERIC) {
         bool is_load = thread->step->op == CW_OP_LOAD;
-        if (holds(cw_vm_window(thread, CW_SPACE_SHARED), address, size) ||
-            holds(cw_vm_window(thread, CW_SPACE_LOCAL), address, size) ||
-            (is_load && holds(cw_vm_window(thread, CW_SPACE_PARAMETER), address, size))) {
+        if (cw_vm_holds(cw_vm_window(thread, CW_SPACE_SHARED), address, size) ||
+            cw_vm_holds(cw_vm_window(thread, CW_SPACE_LOCAL), address, size) ||
+            (is_load && cw_vm_holds(cw_vm_window(thread, CW_SPACE_PARAMETER), address, size))) {
             return true;
         }
     }
@@ -230,7 +223,8 @@ static uint64_t updated_value(const cw_vm_thread *thread, const void *memory, ui
     if (combine != CW_COMBINE_ADD || !cw_type_is_float(step->origin->type)) {
         return cw_vm_combine_integers(combine, step->bits, old, value);
     }
-    if (step->bits == 64 || holds(cw_vm_window(thread, CW_SPACE_SHARED), (uintptr_t)memory, 1)) {
+    if (step->bits == 64 ||
+        cw_vm_holds(cw_vm_window(thread, CW_SPACE_SHARED), (uintptr_t)memory, 1)) {
         return cw_vm_add_floats(step->bits, old, value);
     }
     return cw_vm_flush(32, cw_vm_add_floats(32, cw_vm_flush(32, old), cw_vm_flush(32, value)));

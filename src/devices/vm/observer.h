@@ -20,6 +20,9 @@ struct cw_vm_observer {
      * to use, or NULL after cw_vm_fault().
      */
     void *(*access)(cw_vm_thread *thread, uint64_t address, cw_status verdict);
+    /* Goes with `access`, and may stand in for it if it has no objection to a weak read of a word.
+     */
+    bool (*allows_read)(cw_vm_thread *thread, const cw_vm_step *step, uint64_t address);
     void (*fence)(cw_vm_thread *thread);
     /* Comes before every step of a thread whose `is_traced` it has set. */
     void (*trace)(cw_vm_thread *thread);
