@@ -36,7 +36,7 @@ struct cw_arena {
 
 static _Thread_local jmp_buf *innermost_guard;
 
-static _Noreturn void out_of_memory(void)
+void cw_arena_give_up(void)
 {
     assert(innermost_guard && "an arena ran out of memory outside cw_arena_guard");
     longjmp(*innermost_guard, 1);
@@ -70,7 +70,7 @@ cw_arena *cw_arena_child(cw_arena *parent)
 {
     cw_arena *arena = cw_arena_create();
     if (!arena) {
-        out_of_memory();
+        cw_arena_give_up();
     }
     arena->parent = parent;
     arena->next_sibling = parent->first_child;
@@ -110,7 +110,7 @@ static char *add_chunk(cw_arena *arena, size_t size)
 {
     chunk *fresh = calloc(1, sizeof *fresh + size);
     if (!fresh) {
-        out_of_memory();
+        cw_arena_give_up();
     }
     fresh->next = arena->chunks;
     arena->chunks = fresh;
@@ -121,7 +121,7 @@ void *cw_arena_allocate(cw_arena *arena, size_t count, size_t size)
 {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2) {
-        out_of_memory();
+        cw_arena_give_up();
     }
     if (!SHARE_CHUNKS || total > arena->chunk_size / 4) {
         return add_chunk(arena, total);

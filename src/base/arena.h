@@ -35,6 +35,9 @@ void *cw_arena_copy(cw_arena *arena, const void *data, size_t size);
 char *cw_arena_format(cw_arena *arena, const char *format, ...) CW_PRINTF(2, 3);
 char *cw_arena_vformat(cw_arena *arena, const char *format, va_list arguments) CW_PRINTF(2, 0);
 
+/* For guarded code that has run out of some other memory. */
+_Noreturn void cw_arena_give_up(void);
+
 /* Runs `work`, and returns its status or CW_OUT_OF_MEMORY. Guards nest. */
 cw_status cw_arena_guard(cw_status (*work)(void *context, cw_diagnostic *diagnostic), void *context,
                          cw_diagnostic *diagnostic);

@@ -1,6 +1,7 @@
 #include "cli/reports.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,10 +35,19 @@ cJSON *cw_append_object(cJSON *array)
 const char *cw_demangle(cw_arena *arena, const char *symbol)
 {
     typedef char *demangler(const char *name, char *buffer, size_t *size, int *status);
+    enum { NO_MEMORY = -1 };
     /* Without the prefix, a C name such as "f" would be taken for a type. */
-    void *library = strncmp(symbol, "_Z", 2) == 0 ? dlopen("libstdc++.so.6", RTLD_LAZY) : NULL;
+    if (!cw_starts_with(symbol, "_Z")) {
+        return cw_arena_format(arena, "%s", symbol);
+    }
+    void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
     demangler *demangle = library ? (demangler *)dlsym(library, "__cxa_demangle") : NULL;
-    char *readable = demangle ? demangle(symbol, NULL, NULL, NULL) : NULL;
+    int status = 0;
+    char *readable = demangle ? demangle(symbol, NULL, NULL, &status) : NULL;
+    const char *problem = library ? NULL : dlerror();
+    if (status == NO_MEMORY || (problem && !strstr(problem, strerror(ENOENT)))) {
+        cw_arena_give_up();
+    }
     const char *result = cw_arena_format(arena, "%s", readable ? readable : symbol);
     free(readable);
     return result;
