@@ -134,6 +134,11 @@ need_candle() {
     once candle-kernels "$sha256" install_crate candle-kernels "$version" "$sha256"
 }
 
+need_candle_core() {
+    local version=0.11.1 sha256=d11c8be87cfbaef9ebb62fb3f850d1fc8e00cc1d11d393fdbe55a4d5c2cdb325
+    once candle-core "$sha256" install_crate candle-core "$version" "$sha256"
+}
+
 # install_conda_package PREFIX SPECIFICATION...
 install_conda_package() {
     say "installing ${*:2} from conda-forge into $1"

@@ -54,7 +54,16 @@ function(add_drop_in_link link target)
   file(CREATE_LINK ${target} ${drop_in_folder}/${link} SYMBOLIC)
 endfunction()
 
+# Lets a build link to a drop-in library by its plain name, also in a toolkit that lacks NVIDIA's.
+function(add_library_links target name version)
+  add_drop_in_link(${name} ${name}.${version})
+  add_drop_in_link(driver/${name} ../${name}.${version})
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../..")
+endfunction()
+
 add_subdirectory(cudart)
 add_subdirectory(cudart12)
 add_subdirectory(driver)
+add_subdirectory(cublas)
+add_subdirectory(curand)
 add_subdirectory(crosswarp)

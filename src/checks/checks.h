@@ -35,6 +35,9 @@ void cw_check_remove_memory(uint64_t address, bool is_abandoned);
 void cw_check_refused_free(uint64_t address, const char *kind);
 
 void cw_check_transfer(const cw_transfer *transfer);
+/* By a library such as cuBLAS. The name must last. */
+void cw_check_routine_access(const char *routine, cw_layout layout, cw_extent extent,
+                             bool is_written);
 void cw_check_refused_transfer(uint64_t address, uint64_t size, bool is_written);
 
 /* The order of work. Tickets grow, whatever the stream. */

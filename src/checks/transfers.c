@@ -117,3 +117,18 @@ void cw_check_transfer(const cw_transfer *transfer)
     }
     cw_check_unlock();
 }
+
+void cw_check_routine_access(const char *routine, cw_layout layout, cw_extent extent,
+                             bool is_written)
+{
+    cw_check_lock();
+    cw_job job = cw_job_begin((cw_dim3){1, 1, 1}, (cw_dim3){1, 1, 1});
+    for (uint64_t row = 0; row < extent.height; row++) {
+        side target = touch(&job, cw_row_address(layout, extent, row), extent.width, routine,
+                            is_written ? CW_WRITES : 0);
+        if (is_written) {
+            carry_written(target, (side){0}, extent.width);
+        }
+    }
+    cw_check_unlock();
+}

@@ -21,3 +21,6 @@ file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${crate} ${crate}/src/*.rs ${
 foreach(file Cargo.toml macros/Cargo.toml ${files})
   configure_file(${crate}/${file} ${PROJECT_BINARY_DIR}/share/crosswarp/rust/crosswarp/${file} COPYONLY)
 endforeach()
+
+add_subdirectory(smi)
+add_subdirectory(cubins)

@@ -44,8 +44,9 @@ cw_status cw_redirect_libraries(cw_arena *arena, cw_linkage linkage, cw_diagnost
     CW_TRY(find_libraries(folder, diagnostic));
     const char *search_path = cw_arena_format(arena, "%s/crosswarp:%s", folder, folder);
     CW_TRY(add_to_list(arena, "LD_LIBRARY_PATH", search_path, true, diagnostic));
-    if (linkage == CW_LINKAGE_CROSSWARP) {
-        return CW_OK;
+    char stand_ins[PATH_MAX];
+    if (cw_install_path(stand_ins, sizeof stand_ins, "libexec/stand-ins")) {
+        CW_TRY(add_to_list(arena, "PATH", stand_ins, true, diagnostic));
     }
     /* AddressSanitizer refuses to follow a preloaded library, though ours hides nothing of its. */
     CW_TRY(add_to_list(arena, "ASAN_OPTIONS", "verify_asan_link_order=0", true, diagnostic));
@@ -53,10 +54,16 @@ cw_status cw_redirect_libraries(cw_arena *arena, cw_linkage linkage, cw_diagnost
      * An RPATH outranks LD_LIBRARY_PATH, but the loader does not search at all for a name that is
      * already loaded.
      */
-    const char *libraries = cw_arena_format(
-        arena, "%s/" CW_DROP_IN_RUNTIME ":%s/crosswarp/libcudart.so.12:%s/crosswarp/libcuda.so.1",
-        folder, folder, folder);
-    return add_to_list(arena, "LD_PRELOAD", libraries, false, diagnostic);
+    static const char *const names[] = {
+        "cudart.so.13", "cudart.so.12",   "cuda.so.1",      "cublas.so.13",
+        "cublas.so.12", "cublasLt.so.13", "cublasLt.so.12", "curand.so.10",
+    };
+    cw_text libraries = {.arena = arena};
+    cw_text_format(&libraries, "%s/crosswarp/libcrosswarp-cubins.so", folder);
+    for (size_t i = 0; linkage != CW_LINKAGE_CROSSWARP && i < CW_COUNT_OF(names); i++) {
+        cw_text_format(&libraries, ":%s/crosswarp/lib%s", folder, names[i]);
+    }
+    return add_to_list(arena, "LD_PRELOAD", libraries.data, false, diagnostic);
 }
 
 static cw_status add_nvcc_flags(cw_arena *arena, cw_diagnostic *diagnostic)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "base/process.h"
 #include "base/walk.h"
 #include "cli/environment.h"
@@ -66,6 +67,11 @@ static cw_status find_program(const char *name, char *path, cw_diagnostic *diagn
     if (is_here && cw_find_program(path, found)) {
         return CW_OK;
     }
+    char stand_in[PATH_MAX];
+    if (strcmp(name, "nvidia-smi") == 0 &&
+        cw_install_path(stand_in, sizeof stand_in, "libexec/stand-ins/nvidia-smi")) {
+        name = stand_in;
+    }
     if (cw_find_program(name, path)) {
         return CW_OK;
     }
@@ -93,8 +99,14 @@ cw_status cw_prepare_program(cw_arena *arena, const cw_options *options, cw_user
     if (cw_is_cuda_source(options->file)) {
         program->arguments =
             program_arguments(arena, cw_without_suffix(arena, options->file), options);
-        return cw_source_build_cached(arena, options->file, options->nvcc_flags, program->path,
-                                      diagnostic);
+        CW_TRY(cw_source_build_cached(arena, options->file, options->nvcc_flags, program->path,
+                                      diagnostic));
+        CW_EACH (flag, options->nvcc_flags) {
+            if (strstr(*flag, "nvrtc")) {
+                return cw_redirect_libraries(arena, CW_LINKAGE_CROSSWARP, diagnostic);
+            }
+        }
+        return CW_OK;
     }
     program->arguments = program_arguments(arena, options->file, options);
     CW_TRY(find_program(options->file, program->path, diagnostic));

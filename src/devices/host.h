@@ -4,7 +4,8 @@
 
 #include "devices/device.h"
 
-/* The cores that this process may use, by its affinity and its cgroup's quota. */
+/* The cores that this process may use, by its affinity, its cgroup's quota and MPI's other ranks.
+ */
 uint32_t cw_host_core_count(void);
 /* The bytes of memory that this process may use, by the machine's and its cgroup's limit. */
 uint64_t cw_host_memory_size(void);

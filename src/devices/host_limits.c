@@ -85,6 +85,19 @@ static void apply_membership(char *line)
     }
 }
 
+/* Ranks that are not bound to cores of their own share those of the machine. */
+static void share_among_ranks(uint64_t machine_cores)
+{
+    static const char *const counts[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"};
+    for (size_t i = 0; i < CW_COUNT_OF(counts); i++) {
+        const char *text = getenv(counts[i]);
+        long ranks = text ? strtol(text, NULL, 10) : 0;
+        if (ranks > 1) {
+            core_count = CW_MIN(core_count, CW_MAX(machine_cores / (uint64_t)ranks, 1));
+        }
+    }
+}
+
 static void measure(void)
 {
     cpu_set_t allowed[MAX_CPUS / CPU_SETSIZE];
@@ -102,6 +115,8 @@ static void measure(void)
         }
         (void)fclose(file);
     }
+    bool has_quota = core_count < (uint64_t)cores;
+    share_among_ranks(has_quota ? core_count : (uint64_t)sysconf(_SC_NPROCESSORS_ONLN));
 }
 
 uint32_t cw_host_core_count(void)

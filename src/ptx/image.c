@@ -6,6 +6,8 @@
 #include <string.h>
 #include <zstd.h>
 
+#include "base/elf_file.h"
+
 #define CONTAINER_MAGIC "\x50\xed\x55\xba"
 
 typedef struct {
@@ -155,6 +157,29 @@ static const char *name_of(const extraction *self, const entry *chosen)
     return cw_arena_format(self->arena, "%s (PTX)", self->image.name);
 }
 
+/* Machine code that was built with -lineinfo carries its PTX, with a NUL to end each line. */
+static cw_status recover_from_cubin(const extraction *self, cw_file cubin,
+                                    cw_diagnostic *diagnostic)
+{
+    cubin.size = CW_MIN(cubin.size, UINTPTR_MAX - (uintptr_t)cubin.data);
+    cw_file lines = cw_elf_section(cubin, ".nv_debug_ptx_txt");
+    if (!lines.size) {
+        return fail_without_ptx(self->image, self->architecture, diagnostic);
+    }
+    if (lines.size > MAX_TEXT_SIZE) {
+        return fail_too_large(self->image, diagnostic);
+    }
+    char *text = cw_arena_copy(self->arena, lines.data, lines.size);
+    for (size_t i = 0; i < lines.size; i++) {
+        if (!text[i]) {
+            text[i] = '\n';
+        }
+    }
+    *self->ptx =
+        (cw_ptx_text){cw_arena_format(self->arena, "%s (PTX)", self->image.name), text, lines.size};
+    return CW_OK;
+}
+
 static cw_status unpack_container(const extraction *self, cw_diagnostic *diagnostic)
 {
     entry chosen = {0};
@@ -178,9 +203,9 @@ static cw_status extract(void *context, cw_diagnostic *diagnostic)
                        "the device code is missing");
     }
     if (cw_image_starts_with(image, ELFMAG)) {
-        return fail_without_ptx(image, self->architecture, diagnostic);
-    }
-    if (cw_image_starts_with(image, CONTAINER_MAGIC)) {
+        CW_TRY(recover_from_cubin(self, (cw_file){.data = image.data, .size = image.size},
+                                  diagnostic));
+    } else if (cw_image_starts_with(image, CONTAINER_MAGIC)) {
         CW_TRY(unpack_container(self, diagnostic));
     } else {
         *ptx =

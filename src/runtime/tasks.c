@@ -18,7 +18,9 @@ cw_task *cw_task_allocate(const cw_operation *operation, size_t data_size)
 {
     cw_task *task = malloc(sizeof *task + data_size);
     if (task) {
-        cw_work_kind kind = operation->kind == CW_OPERATION_HOST ? CW_WORK_HOST : CW_WORK_DEVICE;
+        cw_work_kind kind = operation->kind == CW_OPERATION_HOST && !cw_is_routine(operation)
+                                ? CW_WORK_HOST
+                                : CW_WORK_DEVICE;
         task->work = (cw_work){.kind = kind, .run = run_queued};
         task->size = sizeof *task + data_size;
         task->context = cw_context_current();
@@ -43,11 +45,15 @@ cw_error cw_task_create(const cw_operation *operation, cw_task **task)
     if (operation->kind == CW_OPERATION_HOST && !operation->host.function) {
         return CW_ERROR_INVALID_VALUE;
     }
-    *task = cw_task_allocate(operation, 0);
+    *task = cw_task_allocate(operation, cw_is_routine(operation) ? operation->host.size : 0);
     if (!*task) {
         return CW_ERROR_OUT_OF_MEMORY;
     }
     (*task)->transfer = transfer;
+    if (cw_is_routine(operation)) {
+        memcpy((*task)->data, operation->host.data, operation->host.size);
+        (*task)->operation.host.data = NULL;
+    }
     return CW_SUCCESS;
 }
 
@@ -88,6 +94,8 @@ void cw_task_run(const cw_task *task)
         cw_launch_run(task);
     } else if (is_transfer(operation)) {
         cw_transfer_run(&task->transfer);
+    } else if (cw_is_routine(operation)) {
+        cw_routine_run(task);
     } else if (operation->kind == CW_OPERATION_HOST) {
         cw_output_flush();
         operation->host.function(operation->host.data);

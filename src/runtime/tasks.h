@@ -24,6 +24,11 @@ typedef struct {
     alignas(16) char data[];
 } cw_task;
 
+static inline bool cw_is_routine(const cw_operation *operation)
+{
+    return operation->kind == CW_OPERATION_HOST && operation->host.routine;
+}
+
 /* tasks.c */
 
 /* A task of the current context, with room for data.  Returns NULL when there is no memory. */
@@ -51,5 +56,10 @@ void cw_launch_run(const cw_task *task);
 /* For a copy or a fill. */
 cw_error cw_transfer_resolve(const cw_operation *operation, cw_transfer *transfer);
 void cw_transfer_run(const cw_transfer *job);
+bool cw_transfer_can_reach(cw_layout layout, cw_extent extent, bool is_written);
+
+/* routines.c */
+
+void cw_routine_run(const cw_task *task);
 
 #endif

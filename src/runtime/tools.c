@@ -146,6 +146,14 @@ void cw_tell_transfer(const cw_transfer *transfer)
     }
 }
 
+void cw_tell_routine_access(const char *routine, cw_layout layout, cw_extent extent,
+                            bool is_written)
+{
+    if (is_checking) {
+        cw_check_routine_access(routine, layout, extent, is_written);
+    }
+}
+
 cw_error cw_refuse_transfer(cw_error error, uint64_t address, uint64_t size, bool is_written)
 {
     if (is_checking) {

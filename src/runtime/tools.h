@@ -22,6 +22,8 @@ void cw_tell_allocated(const cw_allocation *allocation);
 void cw_tell_released(const cw_allocation *allocation, bool is_abandoned);
 void cw_tell_bad_free(cw_memory_kind kind, uint64_t address);
 void cw_tell_transfer(const cw_transfer *transfer);
+void cw_tell_routine_access(const char *routine, cw_layout layout, cw_extent extent,
+                            bool is_written);
 
 /* The time, if there is a profile to put it in, and else 0. */
 uint64_t cw_span_start(void);

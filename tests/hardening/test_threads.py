@@ -12,7 +12,7 @@ SANITIZED = ["-ccbin", "clang++-19", "-Xcompiler", "-fsanitize=thread", "-g"]
 LIBRARIES = BUILD_DIR / "threads/lib"
 ENVIRONMENT = {
     "LD_LIBRARY_PATH": f"{LIBRARIES}:{LIBRARIES}/crosswarp",
-    "TSAN_OPTIONS": "halt_on_error=1 allocator_may_return_null=1",
+    "TSAN_OPTIONS": f"allocator_may_return_null=1 suppressions='{SOAK.with_name('nvcc.supp')}'",
 }
 
 

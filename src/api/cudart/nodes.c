@@ -19,7 +19,8 @@ static cw_request fill_node(const struct cudaMemsetParams *node)
 
 static cw_request host_node(const struct cudaHostNodeParams *node)
 {
-    return node ? request_for((cw_operation){CW_OPERATION_HOST, .host = {node->fn, node->userData}})
+    return node ? request_for(
+                      (cw_operation){CW_OPERATION_HOST, .host = {node->fn, .data = node->userData}})
                 : refusal(CW_ERROR_INVALID_VALUE);
 }
 

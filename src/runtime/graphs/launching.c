@@ -79,7 +79,7 @@ static cw_error check_steps(const cw_step_list *steps)
 
 static bool is_of(const cw_step *step, unsigned kinds)
 {
-    return kinds >> step->task->operation.kind & 1;
+    return (kinds >> step->task->operation.kind & 1) && !cw_is_routine(&step->task->operation);
 }
 
 /* Only memory that is live can be freed, and only memory that is not can be allocated. */

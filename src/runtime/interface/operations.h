@@ -72,6 +72,10 @@ typedef struct {
         struct {
             void (*function)(void *data);
             void *data;
+            /* These make it a routine: a library's work on the device's memory. Its data is copied.
+             */
+            const char *routine;
+            size_t size;
         } host;
         struct {
             cw_graph graph;
@@ -102,6 +106,18 @@ typedef struct {
 cw_error cw_operation_submit(const cw_operation *operation, cw_stream stream);
 /* The same for a copy or a fill, which may have to be done before the call returns. */
 cw_error cw_transfer_submit(const cw_operation *operation, cw_ordering ordering);
+
+/*
+ * For a routine while it runs, before it touches the memory. If the device does not have all of it,
+ * that is a fault, and this gives false.
+ */
+bool cw_routine_uses(const char *routine, cw_layout layout, cw_extent extent, bool is_written);
+/* The fault of a routine that has no memory for its work. */
+void cw_routine_run_out(const char *routine);
+uint32_t cw_routine_core_count(void);
+/* Shares out the numbers below `count` among the cores that are idle. */
+void cw_routine_for_each(uint64_t count, void (*work)(void *context, uint64_t number),
+                         void *context);
 
 /* The calls that `<<<>>>` compiles to pass a launch along on a stack, one for each thread. */
 cw_error cw_call_push(const cw_configuration *configuration, cw_stream stream);

@@ -223,6 +223,14 @@ static cw_error check_region(cw_region region, cw_extent extent, bool is_written
                 : cw_refuse_transfer(CW_ERROR_INVALID_VALUE, layout->address, span, is_written);
 }
 
+bool cw_transfer_can_reach(cw_layout layout, cw_extent extent, bool is_written)
+{
+    cw_region region = {
+        .address = layout.address, .row_pitch = layout.row_pitch, .on_device = true};
+    residence where;
+    return check_region(region, extent, is_written, &layout, &where) == CW_SUCCESS;
+}
+
 typedef struct {
     cw_transfer transfer;
     residence target;

@@ -103,7 +103,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data)
 {
-    cw_operation call = {CW_OPERATION_HOST, .host = {function, data}};
+    cw_operation call = {CW_OPERATION_HOST, .host = {function, .data = data}};
     return finish(cw_operation_submit(&call, stream_of(stream)));
 }
 
