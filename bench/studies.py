@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from checks import study_checks
+from clients import study_llama, study_sgemm
 from contenders import CROSSWARP, OPENMP, PROGRAMS, ROOT, SOURCES, check, execute, make
 from table import milliseconds, print_cells, print_heading, ratio
 
@@ -166,4 +167,6 @@ STUDIES: dict[str, Callable[[int, float], None]] = {
     "rust": study_rust,
     "corpus": study_corpus,
     "checks": study_checks,
+    "sgemm": study_sgemm,
+    "llama": study_llama,
 }

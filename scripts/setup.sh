@@ -56,7 +56,8 @@ need_packages() {
 
 need_toolchain() {
     need_packages clang-19 libclang-19-dev lld-19 llvm-19-dev g++ cmake ninja-build pkgconf \
-        libzstd-dev liblz4-dev libxxhash-dev libcjson-dev wasi-libc libclang-rt-19-dev-wasm32
+        libzstd-dev liblz4-dev libxxhash-dev libcjson-dev wasi-libc libclang-rt-19-dev-wasm32 \
+        libopenblas0-serial
     need_webgpu
 }
 
@@ -110,6 +111,33 @@ need_nvcc() {
     done
     once cuda "$(cksum <scripts/requirements/cuda.txt)" install_nvcc
     export CUDA_HOME=$deps/cuda
+}
+
+# install_from_wheels PATTERN FOLDER WHEEL...: puts those files of NVIDIA's wheels in .deps/cuda/FOLDER.
+install_from_wheels() {
+    say "taking $2/$1 from NVIDIA's wheels ${*:3}; they come under NVIDIA's licence"
+    local wheels=$deps/library-wheels
+    rm -rf "$wheels"
+    pip_install --no-deps --no-cache-dir --target "$wheels" "${@:3}"
+    find "$wheels/nvidia/cu13/$2" -name "$1" -exec mv -t "$deps/cuda/$2" {} +
+    rm -rf "$wheels"
+}
+
+# A toolkit of the user's own has these already.
+need_library_headers() {
+    need_nvcc
+    [[ $CUDA_HOME == "$deps/cuda" ]] || return 0
+    local wheels=(nvidia-cublas==13.1.0.3 nvidia-curand==10.4.0.35 nvidia-cuda-nvrtc==13.0.88)
+    once library-headers "$(cksum <scripts/requirements/cuda.txt) ${wheels[*]}" \
+        install_from_wheels '*.h' include "${wheels[@]}"
+}
+
+need_nvrtc() {
+    need_library_headers
+    [[ $CUDA_HOME == "$deps/cuda" ]] || return 0
+    once nvrtc "$(cksum <scripts/requirements/cuda.txt)" \
+        install_from_wheels 'libnvrtc*' lib nvidia-cuda-nvrtc==13.0.88
+    ln -sf libnvrtc.so.13 "$deps/cuda/lib/libnvrtc.so"
 }
 
 # install_crate NAME VERSION SHA256: unpacks the crate's source at .deps/NAME.
@@ -245,4 +273,39 @@ need_rust() {
 # PyPI's build of PyTorch brings gigabytes of NVIDIA's libraries. This one has its own Python.
 need_torch() {
     once torch 2.14.1 install_conda_package "$deps/torch" 'pytorch=2.14.1=cpu*' numpy
+}
+
+# These two are built for a GPU, and bring NVIDIA's libraries, which the tests never load.
+need_llama() {
+    CONDA_OVERRIDE_CUDA=12.9 once llama 7880 install_conda_package "$deps/llama" 'llama.cpp=7880=cuda129*'
+}
+
+need_pycuda() {
+    CONDA_OVERRIDE_CUDA=12.9 once pycuda 2025.1.2 install_conda_package "$deps/pycuda" pycuda=2025.1.2
+}
+
+# download_model NAME REVISION: to .deps/models, under the last part of its name.
+download_model() {
+    say "downloading $1 from Hugging Face"
+    "$venv/bin/hf" download --quiet "$1" --revision "$2" --local-dir "$deps/models/${1#*/}" \
+        config.json tokenizer.json tokenizer_config.json model.safetensors
+}
+
+install_models() {
+    download_model sentence-transformers/all-MiniLM-L6-v2 "$1"
+    download_model HuggingFaceTB/SmolLM2-135M-Instruct "$2"
+    "$venv/bin/python" tests/clients/to_gguf.py "$deps/models/SmolLM2-135M-Instruct" "$deps/models/F16.gguf"
+    local kind
+    for kind in Q8_0 Q4_0; do
+        build/bin/crosswarp run "$deps/llama/bin/llama-quantize" "$deps/models/"{F16,"$kind"}.gguf "$kind" &>/dev/null
+    done
+}
+
+# It needs a build.
+need_models() {
+    local revisions=(1110a243fdf4706b3f48f1d95db1a4f5529b4d41 12fd25f77366fa6b3b4b768ec3050bf629380bac)
+    need_python test
+    need_python clients
+    need_llama
+    once models "${revisions[*]}" install_models "${revisions[@]}"
 }

@@ -32,6 +32,19 @@ static const function driver[] = {
     {0},
 };
 
+static const function cublas[] = {
+#include "api/cublas/functions.def"
+    {0},
+};
+static const function cublas_lt[] = {
+#include "api/cublas_lt/functions.def"
+    {0},
+};
+static const function curand[] = {
+#include "api/curand/functions.def"
+    {0},
+};
+
 #define DEVICE_CALL(id, name, argument_count) {"cuda" name, WORKS},
 static const function device_calls[] = {CW_DEVICE_CALLS(DEVICE_CALL){0}};
 
@@ -105,5 +118,14 @@ int main(void)
     puts("\n## Driver API");
     print_functions("Implemented", driver, WORKS);
     print_functions("Not implemented", driver, FAILS);
+    const struct {
+        const char *title;
+        const function *functions;
+    } libraries[] = {{"cuBLAS", cublas}, {"cuBLASLt", cublas_lt}, {"cuRAND", curand}};
+    for (size_t i = 0; i < CW_COUNT_OF(libraries); i++) {
+        printf("\n## %s\n", libraries[i].title);
+        print_functions("Implemented", libraries[i].functions, WORKS);
+        print_functions("Not implemented", libraries[i].functions, FAILS);
+    }
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
