@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "base/walk.h"
 #include "cli/cli.h"
 
 static cw_status add_to_list(cw_arena *arena, const char *variable, const char *item, bool first,
@@ -95,4 +96,14 @@ cw_status cw_prepare_for_builds(cw_arena *arena, cw_diagnostic *diagnostic)
     }
     *strrchr(path, '/') = '\0';
     return add_to_list(arena, "PATH", path, false, diagnostic);
+}
+
+/* NVRTC loads a second library by name. */
+cw_status cw_prepare_for_nvrtc(cw_arena *arena, cw_diagnostic *diagnostic)
+{
+    char nvcc[PATH_MAX];
+    CW_TRY(cw_find_nvcc(nvcc, diagnostic));
+    CW_TRY(cw_redirect_libraries(arena, CW_LINKAGE_CROSSWARP, diagnostic));
+    const char *folder = cw_arena_format(arena, "%s/../lib64", cw_folder_of(arena, nvcc));
+    return add_to_list(arena, "LD_LIBRARY_PATH", folder, false, diagnostic);
 }

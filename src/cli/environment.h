@@ -10,4 +10,7 @@ cw_status cw_redirect_libraries(cw_arena *arena, cw_linkage linkage, cw_diagnost
 /* Has any nvcc that the program starts embed PTX and link to the shared runtime. */
 cw_status cw_prepare_for_builds(cw_arena *arena, cw_diagnostic *diagnostic);
 
+/* For a program that we have built with NVRTC from nvcc's toolkit. */
+cw_status cw_prepare_for_nvrtc(cw_arena *arena, cw_diagnostic *diagnostic);
+
 #endif

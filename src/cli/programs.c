@@ -103,7 +103,7 @@ cw_status cw_prepare_program(cw_arena *arena, const cw_options *options, cw_user
                                       diagnostic));
         CW_EACH (flag, options->nvcc_flags) {
             if (strstr(*flag, "nvrtc")) {
-                return cw_redirect_libraries(arena, CW_LINKAGE_CROSSWARP, diagnostic);
+                return cw_prepare_for_nvrtc(arena, diagnostic);
             }
         }
         return CW_OK;

@@ -205,6 +205,9 @@ SCENARIO(module_file)
     CUfunction kernel;
     OK(cuModuleLoad(&module, getenv("MODULE")));
     OK(cuModuleGetFunction(&kernel, module, "put"));
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    OK(cuFuncSetBlockShape(kernel, 32, 32, 1));
+    EXPECT(cuFuncSetBlockShape(kernel, 32, 32, 2), CUDA_ERROR_INVALID_VALUE);
     EXPECT(call(kernel, 17), 17);
 }
 

@@ -93,6 +93,6 @@ def test_pycuda(tmp_path):
 
 
 @pytest.mark.parametrize("form", ["ptx", "cubin"])
-def test_nvrtc(form, cuda_home):
-    flags = ["-std=c++17", "-lnvrtc", "-lcuda", "-Xlinker", f"-rpath={cuda_home}/lib64"]
+def test_nvrtc(form):
+    flags = ["-std=c++17", "-lnvrtc", "-lcuda"]
     assert succeed(*flags, HERE / "with_nvrtc.cu", form).stdout == "42\n"

@@ -107,3 +107,13 @@ CUresult cuOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size, const
     return cuOccupancyMaxPotentialBlockSizeWithFlags(grid_size, block_size, kernel, rule,
                                                      shared_size, limit, cudaOccupancyDefault);
 }
+
+/* PyCUDA calls this before each launch. Only cuLaunchGrid and its kind would use the shape. */
+CUresult cuFuncSetBlockShape(const void *function, int x, int y, int z)
+{
+    cw_kernel_description kernel;
+    TRY(check_started());
+    TRY(cw_kernel_describe(function, &kernel));
+    REQUIRE(x > 0 && y > 0 && z > 0 && (double)x * y * z <= kernel.max_threads);
+    return finish(CW_SUCCESS);
+}
