@@ -40,10 +40,17 @@ def study_checks(rounds: int, _seconds: float) -> None:
     ptx = execute(["crosswarp", "translate", "--to", "ptx", SOURCE])
     rows = {}
     for kernel in KERNELS:
-        turns = [(launch(PLAIN, program, kernel), launch(CHECKED, program, kernel)) for _ in range(rounds)]
+        turns = [
+            (launch(PLAIN, program, kernel), launch(CHECKED, program, kernel))
+            for _ in range(rounds)
+        ]
         (plain, count), (checked, _) = map(min, zip(*turns, strict=True))
         millions = count * instructions_in_loop(ptx, kernel) / 1e6
-        rows[kernel] = [f"{millions / plain:.0f}", f"{millions / checked:.0f}", ratio(checked / plain)]
+        rows[kernel] = [
+            f"{millions / plain:.0f}",
+            f"{millions / checked:.0f}",
+            ratio(checked / plain),
+        ]
     seconds, megabytes = min(check_vector_add(program) for _ in range(rounds))
     print_heading("million instructions a second", ["vm", "checked", "cost"])
     for kernel, cells in rows.items():

@@ -21,7 +21,9 @@ def study_sgemm(rounds: int, _seconds: float) -> None:
         ]
         if any(direct[1] != ours[1] for direct, ours in turns):
             raise BenchmarkError(f"the products of side {side} differ")
-        direct, ours = (2 * side**3 / 1e9 / min(float(turn[i][0]) for turn in turns) for i in (0, 1))
+        direct, ours = (
+            2 * side**3 / 1e9 / min(float(turn[i][0]) for turn in turns) for i in (0, 1)
+        )
         print_cells(str(side), [f"{direct:.0f}", f"{ours:.0f}", ratio(ours / direct)])
 
 

@@ -11,7 +11,8 @@ from support import build_cuda, crosswarp, run
 
 SOURCE = Path(__file__).with_name("patterns.cu")
 LINES = {
-    line.partition("// ")[2]: number for number, line in enumerate(SOURCE.read_text().splitlines(), 1)
+    line.partition("// ")[2]: number
+    for number, line in enumerate(SOURCE.read_text().splitlines(), 1)
 }
 COPY = "copy_rows(float*, float const*, int)"
 
@@ -42,7 +43,9 @@ def test_memory(program):
 
     def cost(kernel, comment, kind):
         (line,) = (
-            each for each in rows[kernel]["lines"] if (each["line"], each["kind"]) == (LINES[comment], kind)
+            each
+            for each in rows[kernel]["lines"]
+            if (each["line"], each["kind"]) == (LINES[comment], kind)
         )
         return line["requests"], line["cost"], line["least_cost"]
 
@@ -80,7 +83,9 @@ def test_gdb_stops_at_a_line_of_a_kernel():
         *("gdb", "-batch", "-nx", *(f"-ex={command}" for command in commands), program),
         env={"CROSSWARP_DEVICE": "cpu"},
     )
-    assert re.search(rf"^#0 .*copy_rows.* at \S*{place}$", result.stdout, re.MULTILINE), result.stdout
+    assert re.search(rf"^#0 .*copy_rows.* at \S*{place}$", result.stdout, re.MULTILINE), (
+        result.stdout
+    )
     assert f"already hit {3 * 64} times" in result.stdout
 
 

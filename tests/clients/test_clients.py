@@ -39,8 +39,12 @@ def test_candles_own_tests():
     assert programs, built.stderr
     outcomes = {}
     for program in (HERE / "candle" / each for each in programs):
-        for name in re.findall(r"^(\S*(?:gpu|cuda)\S*): test$", succeed(program, "--list").stdout, re.M):
-            result = crosswarp("run", program, "--exact", name, env={"CROSSWARP_TUNING": None}, timeout=900)
+        for name in re.findall(
+            r"^(\S*(?:gpu|cuda)\S*): test$", succeed(program, "--list").stdout, re.M
+        ):
+            result = crosswarp(
+                "run", program, "--exact", name, env={"CROSSWARP_TUNING": None}, timeout=900
+            )
             outcomes[name] = result.returncode == 0 and "1 passed" in result.stdout
             if not outcomes[name]:
                 print(name, result.stdout[-1500:], result.stderr[-1500:])
@@ -66,18 +70,27 @@ def log_probabilities(path):
 @pytest.mark.parametrize(("kind", "tolerance"), [("F16", 0.05), ("Q8_0", 0.25), ("Q4_0", 0.25)])
 def test_llamas_logits(kind, tolerance, tmp_path):
     program = tmp_path / "logits"
-    libraries = [f"-L{LLAMA}/lib", "-lllama", "-lggml", f"-Wl,-rpath,{LLAMA}/lib,--allow-shlib-undefined"]
+    libraries = [
+        f"-L{LLAMA}/lib",
+        "-lllama",
+        "-lggml",
+        f"-Wl,-rpath,{LLAMA}/lib,--allow-shlib-undefined",
+    ]
     built = run("cc", HERE / "logits.c", f"-I{LLAMA}/include", *libraries, "-o", program)
     assert built.returncode == 0, built.stderr
     model = MODELS / f"{kind}.gguf"
     succeed(program, model, 0, TEXT, tmp_path / "cpu")
     log = succeed("time", "-f", "%M", program, model, 99, TEXT, tmp_path / "cuda").stderr
     assert "offloaded 31/31 layers" in log
-    (cpu, cpu_logs), (cuda, cuda_logs) = (log_probabilities(tmp_path / name) for name in ("cpu", "cuda"))
+    (cpu, cpu_logs), (cuda, cuda_logs) = (
+        log_probabilities(tmp_path / name) for name in ("cpu", "cuda")
+    )
     error = np.sqrt(np.mean((cpu - cuda) ** 2))
     divergence = np.sum(np.exp(cpu_logs) * (cpu_logs - cuda_logs), axis=1).mean()
     beyond = int(log.split()[-1]) * 1024 - model.stat().st_size
-    print(f"{kind}: error {error:.3f}, divergence {divergence:.5f}, {beyond / 1e6:.0f} MB beyond the model")
+    print(
+        f"{kind}: error {error:.3f}, divergence {divergence:.5f}, {beyond / 1e6:.0f} MB beyond the model"
+    )
     assert len(cpu) > 15 and error < tolerance and divergence < 0.01
     assert beyond < 2e9
 
@@ -89,7 +102,10 @@ def test_llama_generates_text():
 
 def test_pycuda(tmp_path):
     python = DEPS_DIR / "pycuda/bin/python"
-    assert "Crosswarp" in succeed(python, HERE / "with_pycuda.py", env={"PYCUDA_CACHE_DIR": tmp_path}).stdout
+    assert (
+        "Crosswarp"
+        in succeed(python, HERE / "with_pycuda.py", env={"PYCUDA_CACHE_DIR": tmp_path}).stdout
+    )
 
 
 @pytest.mark.parametrize("form", ["ptx", "cubin"])

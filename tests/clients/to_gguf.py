@@ -58,7 +58,9 @@ def convert(folder: Path, output: Path) -> None:
         count = heads.get(name.split(".")[-2])
         values = interleave_halves(weights, count) if count else weights
         own_name = names.get_name(name, try_suffixes=[".weight"])
-        writer.add_tensor(str(own_name), values.astype(np.float16 if values.ndim > 1 else np.float32))
+        writer.add_tensor(
+            str(own_name), values.astype(np.float16 if values.ndim > 1 else np.float32)
+        )
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

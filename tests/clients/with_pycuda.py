@@ -12,6 +12,8 @@ SourceModule(source).get_function("square")(driver.Out(y), driver.In(x), block=(
 np.testing.assert_array_equal(y, x * x)
 
 on_device = gpuarray.to_gpu(x)
-np.testing.assert_allclose(gpuarray.dot(2 * on_device + 1, on_device).get(), (2 * x + 1) @ x, rtol=1e-6)
+np.testing.assert_allclose(
+    gpuarray.dot(2 * on_device + 1, on_device).get(), (2 * x + 1) @ x, rtol=1e-6
+)
 assert abs(curandom.rand((100000,)).get().mean() - 0.5) < 0.01
 print(driver.Context.get_device().name())

@@ -13,7 +13,9 @@ def test_spinning(device):
     program = build_cuda(Path(__file__).with_name("spinning.cu"))
     fates = DEADLOCKS | WAITS
     with ThreadPoolExecutor(len(fates)) as pool:
-        results = pool.map(lambda fate: run_program(program, fate, device=device, timeout=90), fates)
+        results = pool.map(
+            lambda fate: run_program(program, fate, device=device, timeout=90), fates
+        )
     for (fate, is_deadlock), result in zip(fates.items(), results, strict=True):
         assert result.returncode == is_deadlock, (fate, result.stderr)
         assert ("error: deadlock: a loop waits" in result.stderr) == is_deadlock, fate

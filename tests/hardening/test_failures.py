@@ -37,7 +37,9 @@ def test_allocations_while_compiling(tmp_path):
     program = build_cuda(TOUR)
     for result, number in fail_each_allocation(
         lambda env: run_program(
-            program, env=env | {"CROSSWARP_CACHE": tmp_path / str(env["FAIL_ALLOCATION"])}, timeout=30
+            program,
+            env=env | {"CROSSWARP_CACHE": tmp_path / str(env["FAIL_ALLOCATION"])},
+            timeout=30,
         )
     ):
         assert result.returncode == 3 or result.stdout == ANSWER, (number, result)

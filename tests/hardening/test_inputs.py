@@ -15,7 +15,9 @@ def save_untidily(path, folder):
     folder.mkdir()
     comments = "// naïve ∑ 核\n".encode() + "// déjà\n".encode("latin-1")
     copy = folder / f"à moi{path.suffix}"
-    copy.write_bytes(b"\xef\xbb\xbf" + (comments + path.read_bytes()).replace(b"\n", b"\r\n").rstrip())
+    copy.write_bytes(
+        b"\xef\xbb\xbf" + (comments + path.read_bytes()).replace(b"\n", b"\r\n").rstrip()
+    )
     return copy
 
 

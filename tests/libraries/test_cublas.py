@@ -11,7 +11,14 @@ import pytest
 from support import LIBRARY_DIR, find_cuda_home, run
 
 TYPES = {"S": np.float32, "D": np.float64, "C": np.complex64, "Z": np.complex128}
-CODES = {np.float32: 0, np.float64: 1, np.float16: 2, np.int8: 3, np.int32: 10, ml_dtypes.bfloat16: 14}
+CODES = {
+    np.float32: 0,
+    np.float64: 1,
+    np.float16: 2,
+    np.int8: 3,
+    np.int32: 10,
+    ml_dtypes.bfloat16: 14,
+}
 OPERATIONS = [lambda a: a, lambda a: a.T, lambda a: a.conj().T]
 TRIANGLES = [np.tril, np.triu]
 INVALID_VALUE, NOT_SUPPORTED = 7, 15
@@ -43,11 +50,16 @@ class Blas:
         self.random = np.random.default_rng(5)
         self.handle = ctypes.c_void_p()
         assert self.library.cublasCreate_v2(ctypes.byref(self.handle)) == 0
-        self.alpha, self.beta = (np.array(x if self.is_complex else x.real, self.type) for x in (1.5 - 1j, -0.5 + 2j))
+        self.alpha, self.beta = (
+            np.array(x if self.is_complex else x.real, self.type) for x in (1.5 - 1j, -0.5 + 2j)
+        )
 
     def upload(self, values):
         address = ctypes.c_void_p()
-        assert self.runtime.cudaMallocManaged(ctypes.byref(address), ctypes.c_size_t(values.nbytes), 1) == 0
+        assert (
+            self.runtime.cudaMallocManaged(ctypes.byref(address), ctypes.c_size_t(values.nbytes), 1)
+            == 0
+        )
         memory = (ctypes.c_char * values.nbytes).from_address(address.value)
         array = np.frombuffer(memory, values.dtype).reshape(values.shape, order="F")
         array[...] = values
@@ -57,7 +69,9 @@ class Blas:
         """The first dimension has room to spare, so that a pitch is not a size."""
         real, imaginary = self.random.uniform(-1, 1, (2, shape[0] + 3, *shape[1:]))
         values = real + 1j * imaginary if self.is_complex else real
-        return self.upload((values * 127 if dtype == np.int8 else values).astype(dtype or self.type))[: shape[0]]
+        return self.upload(
+            (values * 127 if dtype == np.int8 else values).astype(dtype or self.type)
+        )[: shape[0]]
 
     def listed(self, batch):
         return self.upload(np.array([batch[..., i].ctypes.data for i in range(batch.shape[-1])]))
@@ -68,7 +82,9 @@ class Blas:
         function = self.library[f"cublas{name}"]
         function.argtypes = prototypes()[name]
         assert len(function.argtypes) == 1 + len(arguments)
-        return function(self.handle, *(x.ctypes.data if isinstance(x, np.ndarray) else x for x in arguments))
+        return function(
+            self.handle, *(x.ctypes.data if isinstance(x, np.ndarray) else x for x in arguments)
+        )
 
     def __call__(self, name, *arguments):
         assert self.status(name, *arguments) == 0
@@ -131,7 +147,11 @@ def test_level_1(blas):
 
 def symmetric(a, mode, hermitian=False):
     half = TRIANGLES[mode](a, 2 * mode - 1)
-    return half + (half.conj() if hermitian else half).T + np.diag(np.diag(a).real if hermitian else np.diag(a))
+    return (
+        half
+        + (half.conj() if hermitian else half).T
+        + np.diag(np.diag(a).real if hermitian else np.diag(a))
+    )
 
 
 def band(blas, a, below, above):
@@ -148,12 +168,17 @@ def test_matrix_by_vector(blas, operation):
     rows, columns = OPERATIONS[operation](a).shape
     x, y = blas.draw(columns), blas.draw(rows)
     rest = x, 1, blas.beta, y, 1
-    for name, shape, (stored, full) in ("?gemv", [], (a, a)), ("?gbmv", [2, 1], band(blas, a, 2, 1)):
+    for name, shape, (stored, full) in (
+        ("?gemv", [], (a, a)),
+        ("?gbmv", [2, 1], band(blas, a, 2, 1)),
+    ):
         expected = blas.alpha * OPERATIONS[operation](full) @ x + blas.beta * y
         blas.check(y, expected, name, operation, 7, 5, *shape, blas.alpha, *matrix(stored), *rest)
     x, y = blas.draw(7), blas.draw(5)
     for name, other in [("?geru", y), ("?gerc", y.conj())] if blas.is_complex else [("?ger", y)]:
-        blas.check(a, a + blas.alpha * np.outer(x, other), name, 7, 5, blas.alpha, x, 1, y, 1, *matrix(a))
+        blas.check(
+            a, a + blas.alpha * np.outer(x, other), name, 7, 5, blas.alpha, x, 1, y, 1, *matrix(a)
+        )
 
 
 @pytest.mark.parametrize("mode", range(2))
@@ -165,13 +190,36 @@ def test_symmetric_matrices(blas, mode):
     name = "?hemv" if blas.is_complex else "?symv"
     blas.check(y, alpha * full @ x + beta * y, name, mode, 6, alpha, *matrix(a), *rest)
     for name, whole in [("?symm", symmetric(a, mode)), ("?hemm", full)][: 1 + blas.is_complex]:
-        blas.check(c, alpha * whole @ b + beta * c, name, 0, mode, 6, 4, alpha, *matrix(a), *matrix(b), beta, *matrix(c))
+        blas.check(
+            c,
+            alpha * whole @ b + beta * c,
+            name,
+            0,
+            mode,
+            6,
+            4,
+            alpha,
+            *matrix(a),
+            *matrix(b),
+            beta,
+            *matrix(c),
+        )
 
     def check_update(whole, name, *arguments):
         blas.check(a, np.where(part, whole, a), name, mode, *arguments, *matrix(a))
 
     check_update(alpha * b @ b.T + beta * a, "?syrk", 0, 6, 4, alpha, *matrix(b), beta)
-    check_update(alpha * (b @ c.T + c @ b.T) + beta * a, "?syr2k", 0, 6, 4, alpha, *matrix(b), *matrix(c), beta)
+    check_update(
+        alpha * (b @ c.T + c @ b.T) + beta * a,
+        "?syr2k",
+        0,
+        6,
+        4,
+        alpha,
+        *matrix(b),
+        *matrix(c),
+        beta,
+    )
     packed, copy = blas.draw(21), blas.draw(6, 6)
     blas.check(packed, a.T[part.T], "?trttp", mode, 6, *matrix(a), packed)
     blas.check(copy, np.where(part, a, copy), "?tpttr", mode, 6, packed, *matrix(copy))
@@ -181,7 +229,17 @@ def test_symmetric_matrices(blas, mode):
         return
     blas.check(y, alpha * symmetric(a, mode) @ x + beta * y, "?spmv", mode, 6, alpha, packed, *rest)
     stored, banded = band(blas, a, 2 - 2 * mode, 2 * mode)
-    blas.check(y, alpha * symmetric(banded, mode) @ x + beta * y, "?sbmv", mode, 6, 2, alpha, *matrix(stored), *rest)
+    blas.check(
+        y,
+        alpha * symmetric(banded, mode) @ x + beta * y,
+        "?sbmv",
+        mode,
+        6,
+        2,
+        alpha,
+        *matrix(stored),
+        *rest,
+    )
     check_update(a + alpha * np.outer(x, x), "?syr", 6, alpha, x, 1)
     check_update(a + alpha * (np.outer(x, y) + np.outer(y, x)), "?syr2", 6, alpha, x, 1, y, 1)
 
@@ -198,7 +256,9 @@ def test_triangular_matrices(blas, mode, operation):
     blas.check(c, alpha * b @ full[0], "?trmm", *head, *matrix(a), *matrix(b), *matrix(c))
     blas.check(c, alpha * c @ np.linalg.inv(full[0]), "?trsm", *head, *matrix(a), *matrix(c))
     lists = blas.listed(batch), pitch(batch), blas.listed(sides), pitch(sides)
-    blas.check(each(sides), alpha * each(sides) @ np.linalg.inv(full), "?trsmBatched", *head, *lists, 3)
+    blas.check(
+        each(sides), alpha * each(sides) @ np.linalg.inv(full), "?trsmBatched", *head, *lists, 3
+    )
 
 
 def operands(blas, op_a, op_b, m, n, k, count, dtype=None):
@@ -213,14 +273,45 @@ def operands(blas, op_a, op_b, m, n, k, count, dtype=None):
 def test_products(blas, shape):
     a, b, product = operands(blas, *shape, 3)
     c, alpha, beta = blas.draw(*shape[2:4], 3), blas.alpha, blas.beta
-    blas.check(c[..., 0], alpha * product[0] + beta * c[..., 0], "?gemm", *shape, alpha, *matrix(a), *matrix(b), beta, *matrix(c))
+    blas.check(
+        c[..., 0],
+        alpha * product[0] + beta * c[..., 0],
+        "?gemm",
+        *shape,
+        alpha,
+        *matrix(a),
+        *matrix(b),
+        beta,
+        *matrix(c),
+    )
     arguments = *shape, alpha, *strided(a), *strided(b), beta, *strided(c), 3
     blas.check(each(c), alpha * product + beta * each(c), "?gemmStridedBatched", *arguments)
     first, second, third = ((blas.listed(x), pitch(x)) for x in (a, b, c))
-    blas.check(each(c), alpha * product + beta * each(c), "?gemmBatched", *shape, alpha, *first, *second, beta, *third, 3)
+    blas.check(
+        each(c),
+        alpha * product + beta * each(c),
+        "?gemmBatched",
+        *shape,
+        alpha,
+        *first,
+        *second,
+        beta,
+        *third,
+        3,
+    )
     if not blas.is_complex:
         host = np.asfortranarray(c[..., 0])
-        blas.check(host, alpha * product[0] + beta * host, "Xt?gemm", *shape, alpha, *matrix(a), *matrix(b), beta, *matrix(host))
+        blas.check(
+            host,
+            alpha * product[0] + beta * host,
+            "Xt?gemm",
+            *shape,
+            alpha,
+            *matrix(a),
+            *matrix(b),
+            beta,
+            *matrix(host),
+        )
 
 
 @pytest.mark.parametrize(
@@ -246,7 +337,9 @@ def test_mixed_types(inputs, output, scalars, compute, shape):
     def check(count, expected, name, *arguments):
         blas(name, *shape, two, *arguments)
         found = each(c)[:count].astype(float)
-        np.testing.assert_allclose(found, expected[:count], rtol=step, atol=1e-4 * (step > 0), err_msg=name)
+        np.testing.assert_allclose(
+            found, expected[:count], rtol=step, atol=1e-4 * (step > 0), err_msg=name
+        )
 
     x, y, z = ((it, CODES[it.dtype.type], pitch(it)) for it in (a, b, c))
     c[...] = 1 if output == np.int32 else np.nan
@@ -254,7 +347,18 @@ def test_mixed_types(inputs, output, scalars, compute, shape):
     sa, sb, sc = (pitch(it, 2) for it in (a, b, c))
     check(2, 2 * product, "GemmStridedBatchedEx", *x, sa, *y, sb, zero, *z, sc, 2, compute, 99)
     lx, ly, lz = ((blas.listed(it[0]), *it[1:]) for it in (x, y, z))
-    check(2, 2 * product - each(c).astype(float), "GemmBatchedEx", *lx, *ly, minus, *lz, 2, compute, -1)
+    check(
+        2,
+        2 * product - each(c).astype(float),
+        "GemmBatchedEx",
+        *lx,
+        *ly,
+        minus,
+        *lz,
+        2,
+        compute,
+        -1,
+    )
     if scalars == np.float32:
         check(1, 2 * product, "SgemmEx", *x, *y, zero, *z)
     if scalars == np.float16:
@@ -264,8 +368,35 @@ def test_mixed_types(inputs, output, scalars, compute, shape):
 def test_elementwise(blas):
     a, b, c, x = blas.draw(4, 6), blas.draw(6, 4), blas.draw(6, 4), blas.draw(8)
     alpha, beta = blas.alpha, blas.beta
-    blas.check(c, alpha * a.conj().T + beta * b, "?geam", 2, 0, 6, 4, alpha, *matrix(a), beta, *matrix(b), *matrix(c))
-    blas.check(c, alpha * a.T, "?geam", 1, 0, 6, 4, alpha, *matrix(a), np.zeros(1, blas.type), None, 6, *matrix(c))
+    blas.check(
+        c,
+        alpha * a.conj().T + beta * b,
+        "?geam",
+        2,
+        0,
+        6,
+        4,
+        alpha,
+        *matrix(a),
+        beta,
+        *matrix(b),
+        *matrix(c),
+    )
+    blas.check(
+        c,
+        alpha * a.T,
+        "?geam",
+        1,
+        0,
+        6,
+        4,
+        alpha,
+        *matrix(a),
+        np.zeros(1, blas.type),
+        None,
+        6,
+        *matrix(c),
+    )
     blas.check(c, x[:6, None] * b, "?dgmm", 0, 6, 4, *matrix(b), x, 1, *matrix(c))
     blas.check(c, b * x[::2][::-1], "?dgmm", 1, 6, 4, *matrix(b), x, -2, *matrix(c))
 
@@ -279,8 +410,30 @@ def test_factorisations(blas, has_pivots):
     infos, info = blas.upload(np.ones(3, np.int32)), np.ones(1, np.int32)
     factors = blas.listed(a), pitch(a), pivots
     blas.check(infos, 0, "?getrfBatched", 5, *factors, infos, 3)
-    blas.check(each(b), np.linalg.solve(before, each(b)), "?getrsBatched", 0, 5, 2, *factors, blas.listed(b), pitch(b), info, 3)
-    blas.check(each(inverse), np.linalg.inv(before), "?getriBatched", 5, *factors, blas.listed(inverse), pitch(inverse), infos, 3)
+    blas.check(
+        each(b),
+        np.linalg.solve(before, each(b)),
+        "?getrsBatched",
+        0,
+        5,
+        2,
+        *factors,
+        blas.listed(b),
+        pitch(b),
+        info,
+        3,
+    )
+    blas.check(
+        each(inverse),
+        np.linalg.inv(before),
+        "?getriBatched",
+        5,
+        *factors,
+        blas.listed(inverse),
+        pitch(inverse),
+        infos,
+        3,
+    )
     a[:, 2, 1] = 0
     blas.check(infos, [0, 3, 0], "?getrfBatched", 5, *factors, infos, 3)
     assert info == 0
@@ -290,7 +443,22 @@ def test_least_squares(blas):
     a, b, tau, info = blas.draw(7, 3, 2), blas.draw(7, 2, 2), blas.draw(3, 2), np.ones(1, np.int32)
     before = a.copy()
     expected = [np.linalg.lstsq(x, y)[0] for x, y in zip(each(a), each(b), strict=True)]
-    blas.check(each(b[:3]), expected, "?gelsBatched", 0, 7, 3, 2, blas.listed(a), pitch(a), blas.listed(b), pitch(b), info, None, 2)
+    blas.check(
+        each(b[:3]),
+        expected,
+        "?gelsBatched",
+        0,
+        7,
+        3,
+        2,
+        blas.listed(a),
+        pitch(a),
+        blas.listed(b),
+        pitch(b),
+        info,
+        None,
+        2,
+    )
     a[...] = before
     blas("?geqrfBatched", 7, 3, blas.listed(a), pitch(a), blas.listed(tau), info, 2)
     np.testing.assert_allclose(np.triu(each(a[:3])), np.linalg.qr(each(before), "r"), atol=1e-4)

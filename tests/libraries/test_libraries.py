@@ -18,7 +18,9 @@ COMPLAINTS = {
 
 @pytest.fixture(scope="module")
 def program():
-    return build_cuda(SOURCE, "-L", DROP_IN, "-lcublas", "-lcurand", "-Xlinker", f"-rpath={DROP_IN}")
+    return build_cuda(
+        SOURCE, "-L", DROP_IN, "-lcublas", "-lcurand", "-Xlinker", f"-rpath={DROP_IN}"
+    )
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -47,7 +49,9 @@ def test_every_function_of_the_header_is_there(cuda_home, library, headers):
     text = run("cc", "-E", "-P", f"-I{cuda_home}/include", "-", input=source).stdout
     prefix = library.partition(".")[0]
     declared = set(re.findall(rf"(?<!return)[\s*]({prefix}[A-Z]\w+)\s*\([^()]*\)\s*;", text))
-    exported = re.findall(rf"(\w+)@@lib{library}", run("nm", "-D", DROP_IN / f"lib{library}").stdout)
+    exported = re.findall(
+        rf"(\w+)@@lib{library}", run("nm", "-D", DROP_IN / f"lib{library}").stdout
+    )
     assert len(declared) > 20
     assert declared <= set(exported)
 
@@ -63,11 +67,17 @@ def test_nvidia_smi():
 
 
 def test_a_cubin_that_is_made_under_run_loads(tmp_path):
-    (tmp_path / "put.cu").write_text('extern "C" __global__ void put(int value, int *out) { *out = value; }')
+    (tmp_path / "put.cu").write_text(
+        'extern "C" __global__ void put(int value, int *out) { *out = value; }'
+    )
     made = crosswarp("run", "nvcc", "--cubin", "-arch", "sm_80", "put.cu", cwd=tmp_path)
     assert made.returncode == 0, made.stderr
-    driver = build_cuda(ROOT / "tests/api/driver.cu", "-L", DROP_IN, "-lcuda", "-Xlinker", f"-rpath={DROP_IN}")
-    assert run_program(driver, "module_file", env={"MODULE": tmp_path / "put.cubin"}).returncode == 0
+    driver = build_cuda(
+        ROOT / "tests/api/driver.cu", "-L", DROP_IN, "-lcuda", "-Xlinker", f"-rpath={DROP_IN}"
+    )
+    assert (
+        run_program(driver, "module_file", env={"MODULE": tmp_path / "put.cubin"}).returncode == 0
+    )
     plain = run_nvcc(tmp_path / "put.cu", "-cubin", suffix=".cubin")
     assert "no PTX" in run_program(driver, "module_file", env={"MODULE": plain}).stderr
 
