@@ -28,7 +28,7 @@ def study_sgemm(rounds: int, _seconds: float) -> None:
 
 
 def tokens_a_second(model: str, options: list[str]) -> list[float]:
-    """For a prompt, and then for generation. llama-bench warms up first, which compiles the kernels."""
+    """For a prompt, and then for generation. llama-bench's warm-up compiles the kernels."""
     command = ["crosswarp", "run", str(ROOT / ".deps/llama/bin/llama-bench"), "-o", "json"]
     command += ["-m", str(ROOT / f".deps/models/{model}.gguf"), "-p", "64", "-n", "32", "-r", "4"]
     command += ["-t", str(len(os.sched_getaffinity(0))), *options]

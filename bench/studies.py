@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from checks import study_checks
-from clients import study_llama, study_sgemm
 from contenders import CROSSWARP, OPENMP, PROGRAMS, ROOT, SOURCES, check, execute, make
 from table import milliseconds, print_cells, print_heading, ratio
 
+from clients import study_llama, study_sgemm
 from corpus import study_corpus
 from rust import study_rust
 from web import study_wasm, study_wgsl

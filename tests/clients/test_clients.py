@@ -88,9 +88,7 @@ def test_llamas_logits(kind, tolerance, tmp_path):
     error = np.sqrt(np.mean((cpu - cuda) ** 2))
     divergence = np.sum(np.exp(cpu_logs) * (cpu_logs - cuda_logs), axis=1).mean()
     beyond = int(log.split()[-1]) * 1024 - model.stat().st_size
-    print(
-        f"{kind}: error {error:.3f}, divergence {divergence:.5f}, {beyond / 1e6:.0f} MB beyond the model"
-    )
+    print(f"{kind}: error {error:.3f}, divergence {divergence:.5f}, {beyond / 1e6:.0f} MB more")
     assert len(cpu) > 15 and error < tolerance and divergence < 0.01
     assert beyond < 2e9
 

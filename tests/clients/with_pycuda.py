@@ -7,7 +7,7 @@ from pycuda.compiler import SourceModule
 
 x = np.arange(400, dtype=np.float32)
 y = np.empty_like(x)
-source = "__global__ void square(float *y, float *x) { y[threadIdx.x] = x[threadIdx.x] * x[threadIdx.x]; }"
+source = "__global__ void square(float *y, float *x) { int i = threadIdx.x; y[i] = x[i] * x[i]; }"
 SourceModule(source).get_function("square")(driver.Out(y), driver.In(x), block=(400, 1, 1))
 np.testing.assert_array_equal(y, x * x)
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pytest
-from api.test_behaviour import CASES, HERE, PROGRAMS
 
+from api.test_behaviour import CASES, HERE, PROGRAMS
 from support import BUILD_DIR, build_cuda, run_program
 
 SOAK = Path(__file__).with_name("soak.cu")

@@ -57,7 +57,11 @@ def test_every_function_of_the_header_is_there(cuda_home, library, headers):
 
 
 def test_nvidia_smi():
-    script = "nvidia-smi --query-gpu=compute_cap --format=csv; nvidia-smi -L; nvidia-smi -i 1 --query-gpu=index,name --format=csv,noheader"
+    script = """
+        nvidia-smi --query-gpu=compute_cap --format=csv
+        nvidia-smi -L
+        nvidia-smi -i 1 --query-gpu=index,name --format=csv,noheader
+    """
     env = {"CROSSWARP_ARCH": "sm_86", "CROSSWARP_DEVICE_COUNT": 2}
     lines = crosswarp("run", "sh", "-c", script, env=env).stdout.splitlines()
     assert lines[:3] == ["compute_cap", "8.6", "8.6"]
