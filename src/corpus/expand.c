@@ -362,7 +362,7 @@ static cw_term apply(cw_draft *draft, const cw_rule *rule, const request *wanted
     char kind = choose_kind(draft, rule->kinds, wanted->kinds);
     expansion self = {draft,
                       rule,
-                      {NULL, kind, own->binding, cw_new_source(draft), .is_used = true},
+                      {"", kind, own->binding, cw_new_source(draft), .is_used = true},
                       .avoided = is_linear(kind) ? wanted->avoided : 0};
     CW_PUSH(draft->arena, draft->rules, rule);
     draft->budget -= kind != 'o' && kind != 'c';

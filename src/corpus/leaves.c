@@ -96,16 +96,14 @@ cw_term cw_new_input(cw_draft *draft, char kind)
     return input;
 }
 
-static const char *constant(cw_draft *draft, const cw_hole *hole)
+static const char *constant(cw_draft *draft, const cw_hole *hole, char kind)
 {
     bool is_literal = hole->literals && (!hole->names || cw_random_chance(&draft->random, 50));
-    return is_literal ? cw_pick_word(draft, hole->literals)
-                      : add_setting(draft, hole->names, hole->kinds[0]);
+    return is_literal ? cw_pick_word(draft, hole->literals) : add_setting(draft, hole->names, kind);
 }
 
-static const char *output(cw_draft *draft, const cw_hole *hole)
+static const char *output(cw_draft *draft, const cw_hole *hole, char kind)
 {
-    char kind = hole->kinds[0];
     const char *names = hole->names;
     if (!names) {
         /* The two ends of a range are of one thing. */
@@ -148,9 +146,9 @@ cw_term cw_fill_leaf(cw_draft *draft, const cw_hole *hole, cw_term own, const ch
     switch (hole->role) {
     case CW_HOLE_COUNT:
         return atom(cw_random_chance(&draft->random, 20) ? load(draft, "repeat_count|span", kind)
-                                                         : constant(draft, hole),
+                                                         : constant(draft, hole, kind),
                     kind);
-    case CW_HOLE_CONSTANT: return atom(constant(draft, hole), kind);
+    case CW_HOLE_CONSTANT: return atom(constant(draft, hole, kind), kind);
     case CW_HOLE_TABLE:
         return atom(
             hole->names
@@ -159,7 +157,7 @@ cw_term cw_fill_leaf(cw_draft *draft, const cw_hole *hole, cw_term own, const ch
             kind);
     case CW_HOLE_LOOKUP: return atom(load(draft, hole->names, kind), kind);
     case CW_HOLE_OUTPUT:
-    case CW_HOLE_TARGET: return atom(output(draft, hole), kind);
+    case CW_HOLE_TARGET: return atom(output(draft, hole, kind), kind);
     case CW_HOLE_COUNTER: return atom(cw_claim_word(draft, hole->names), kind);
     case CW_HOLE_ELEMENT: return element(draft, kind, counter);
     case CW_HOLE_TIME:

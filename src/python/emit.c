@@ -154,7 +154,7 @@ static void emit_kernel(cw_py_emitter *self, const char *symbol)
     size_t line_start = self->out->length;
     add(self, is_cuda ? "extern \"C\" __global__ void " : "extern \"C\" void ");
     add(self, symbol);
-    emit_signature(self, line_start, first.data);
+    emit_signature(self, line_start, cw_text_string(&first));
     const char *thread = is_flat ? kernel->indices[0]->spelling : cw_py_claim_name(self, "tid");
     cw_text_format(self->out,
                    is_cuda ? "    for (int %s = blockIdx.x * blockDim.x + threadIdx.x; %s < %s; "

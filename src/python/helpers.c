@@ -115,7 +115,7 @@ static void copy_section(const cw_py_emitter *self, const section *own)
 static void write_aliases(const cw_py_emitter *self)
 {
     for (uint8_t rank = 1; rank <= 2; rank++) {
-        for (uint8_t size = 2; size <= CW_PY_MAX_SIZE; size++) {
+        for (uint8_t size = 2; size <= (uint8_t)CW_PY_MAX_SIZE; size++) {
             for (uint8_t is_double = 0; is_double <= 1; is_double++) {
                 cw_py_type type = {CW_PY_FLOAT + is_double, rank, size, 0};
                 if (self->uses_composite[rank - 1][size][is_double]) {

@@ -186,7 +186,8 @@ static void parse_kernels(cw_py_parser *parser)
         CW_LAST(parser->module->kernels)->first_line = start->decorator_line;
     }
     if (starts.count == 0) {
-        cw_py_refuse(parser, &(cw_py_token){0}, "the source has no function marked @wp.kernel");
+        cw_py_refuse(parser, &(cw_py_token){.line = 1, .column = 1},
+                     "the source has no function marked @wp.kernel");
     }
 }
 

@@ -97,8 +97,9 @@ static bool sweep_simple(tidier *self, cw_py_statement *statement, uint64_t *liv
     if (removes && changed) {
         cw_bitset_add(self->mentioned, changed->id);
     }
-    if (statement->kind == CW_PY_DECLARE ||
-        (statement->kind == CW_PY_ASSIGN && statement->target->kind == CW_PY_VARIABLE)) {
+    bool replaces = statement->kind == CW_PY_DECLARE ||
+                    (statement->kind == CW_PY_ASSIGN && statement->target->kind == CW_PY_VARIABLE);
+    if (changed && replaces) {
         cw_bitset_remove(live, changed->id);
     } else if (statement->target) {
         use(statement->target, live);

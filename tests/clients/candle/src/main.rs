@@ -28,10 +28,8 @@ fn embed(folder: &Path, sentences: &[String], device: &Device) -> Result<Vec<Vec
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().collect();
     let (folder, sentences) = (Path::new(&arguments[1]), &arguments[2..]);
-    let both = [
-        embed(folder, sentences, &Device::Cpu)?,
-        embed(folder, sentences, &Device::new_cuda(0)?)?,
-    ];
+    let both =
+        [embed(folder, sentences, &Device::Cpu)?, embed(folder, sentences, &Device::new_cuda(0)?)?];
     println!("{}", serde_json::to_string(&both)?);
     Ok(())
 }
