@@ -12,7 +12,7 @@ MODELS = ["F16", "Q8_0", "Q4_0"]
 
 def study_sgemm(rounds: int, _seconds: float) -> None:
     source = SOURCES / "sgemm.c"
-    program = make(PROGRAMS / "sgemm", [*CROSSWARP.compiler, source, "-lcublas", "-O2"], [source])
+    program = make(PROGRAMS / "sgemm", ["crosswarp", "cc", "-O2", source, "-lcublas"], [source])
     print_heading("sgemm (GFLOP/s)", ["OpenBLAS", "cuBLAS", "ratio"])
     for side in SIDES:
         turns = [

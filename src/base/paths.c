@@ -60,3 +60,13 @@ bool cw_install_path(char *buffer, size_t size, const char *relative)
     return (find_prefix(prefix) && exists_under(prefix, relative, buffer, size)) ||
            exists_under(CW_BUILD_DIR, relative, buffer, size);
 }
+
+cw_status cw_require_installed(char *path, const char *relative, cw_diagnostic *diagnostic)
+{
+    if (!cw_install_path(path, PATH_MAX, relative)) {
+        return cw_fail(
+            diagnostic, CW_NOT_FOUND, CW_NOWHERE,
+            "'%s' is missing; install Crosswarp again, or run './dev build' in its checkout", path);
+    }
+    return CW_OK;
+}

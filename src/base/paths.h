@@ -3,7 +3,8 @@
 #define CW_BASE_PATHS_H
 
 #include <stdbool.h>
-#include <stddef.h>
+
+#include "base/diagnostic.h"
 
 /*
  * Writes the absolute path of a file under our prefix, such as "libexec/crosswarp-worker". The
@@ -12,5 +13,7 @@
  * Returns false if there is no such file, and leaves the path last tried, for a message.
  */
 bool cw_install_path(char *buffer, size_t size, const char *relative);
+/* The same for a file that must be there. `path` holds PATH_MAX bytes. */
+cw_status cw_require_installed(char *path, const char *relative, cw_diagnostic *diagnostic);
 
 #endif

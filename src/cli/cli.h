@@ -8,7 +8,7 @@
 enum {
     CW_TAKES_FILE = 1 << 0, /* exactly one, and a compiler's flags if it is source or a folder */
     CW_TAKES_PROGRAM_ARGUMENTS = 1 << 1, /* all that follows the file */
-    CW_TAKES_NVCC_ARGUMENTS = 1 << 2,    /* everything, unparsed */
+    CW_TAKES_NVCC_ARGUMENTS = 1 << 2,    /* everything but --compiler, unparsed */
     CW_TAKES_DEVICE = 1 << 3,
     CW_TAKES_JSON = 1 << 4,
     CW_TAKES_TARGET = 1 << 5, /* --to and the options of the targets */
@@ -24,6 +24,7 @@ typedef struct {
     cw_words nvcc_flags;
     cw_words program_arguments;
     const char *device;
+    const char *compiler;
     const char *target;
     cw_words architectures;
     cw_words blocks;

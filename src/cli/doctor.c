@@ -14,10 +14,7 @@ typedef cw_status health_check(const char *subject, cw_text *finding, cw_diagnos
 static cw_status check_installed(const char *relative, cw_text *finding, cw_diagnostic *diagnostic)
 {
     char path[PATH_MAX];
-    if (!cw_install_path(path, sizeof path, relative)) {
-        return cw_fail(diagnostic, CW_NOT_FOUND, CW_NOWHERE, "'%s' is missing; run './dev build'",
-                       path);
-    }
+    CW_TRY(cw_require_installed(path, relative, diagnostic));
     cw_text_format(finding, "%s", path);
     return CW_OK;
 }
@@ -26,7 +23,12 @@ static cw_status check_nvcc(const char *subject, cw_text *finding, cw_diagnostic
 {
     (void)subject;
     char path[PATH_MAX];
-    CW_TRY(cw_find_nvcc(path, diagnostic));
+    bool is_clang = false;
+    CW_TRY(cw_find_compiler(path, &is_clang, diagnostic));
+    if (is_clang) {
+        cw_text_format(finding, "not in use; %s compiles with Crosswarp's headers", path);
+        return CW_OK;
+    }
     const char *arguments[] = {path, "--version", NULL};
     cw_command command = {.arguments = arguments, .capture_output = true, .capture_errors = true};
     cw_process_result result;
@@ -43,18 +45,12 @@ static cw_status check_nvcc(const char *subject, cw_text *finding, cw_diagnostic
                        "'./dev env' to install one",
                        path, release);
     }
-    cw_text_format(finding, "%s, %s", path, release);
-    return CW_OK;
-}
-
-static cw_status check_on_path(const char *name, cw_text *finding, cw_diagnostic *diagnostic)
-{
-    char path[PATH_MAX];
-    if (!cw_find_program(name, path)) {
+    char host_compiler[PATH_MAX];
+    if (!cw_find_program("g++", host_compiler)) {
         return cw_fail(diagnostic, CW_NOT_FOUND, CW_NOWHERE,
-                       "not on PATH; on Debian, run 'apt-get install %s'", name);
+                       "it needs g++ on PATH; on Debian, run 'apt-get install g++'");
     }
-    cw_text_format(finding, "%s", path);
+    cw_text_format(finding, "%s, %s", path, release);
     return CW_OK;
 }
 
@@ -177,7 +173,6 @@ static cw_status doctor(cw_arena *arena, const cw_options *options, cw_diagnosti
         {"libptxrt", check_installed, "lib/libptxrt.so"},
         {"libcudart", check_installed, "lib/" CW_DROP_IN_RUNTIME},
         {"nvcc", check_nvcc, NULL},
-        {"g++", check_on_path, "g++"},
         {"cache", check_cache, NULL},
     };
     (void)options;

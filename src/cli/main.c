@@ -69,6 +69,17 @@ static cw_status run_without_command(const char *name, cw_diagnostic *diagnostic
     return CW_MISUSE(diagnostic, "unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
 }
 
+/* The programs that we start inherit the choice. */
+static cw_status choose_compiler(const char *name, cw_diagnostic *diagnostic)
+{
+    if (setenv("CROSSWARP_COMPILER", name, true) != 0) {
+        return cw_fail_errno(diagnostic, "set", "CROSSWARP_COMPILER");
+    }
+    char path[PATH_MAX];
+    bool is_clang = false;
+    return cw_find_compiler(path, &is_clang, diagnostic);
+}
+
 static cw_status dispatch(void *context, cw_diagnostic *diagnostic)
 {
     const invocation *call = context;
@@ -81,6 +92,7 @@ static cw_status dispatch(void *context, cw_diagnostic *diagnostic)
         fputs(call->command->help, stdout);
         return CW_OK;
     }
+    CW_TRY(options.compiler ? choose_compiler(options.compiler, diagnostic) : CW_OK);
     return call->command->run(call->arena, &options, diagnostic);
 }
 

@@ -76,6 +76,7 @@ static cw_status take_option(option_parser *parser, const char *word, cw_diagnos
         {"-h", 0, .flag = &options->help},
         {"--json", CW_TAKES_JSON, .flag = &options->json},
         {"--device", CW_TAKES_DEVICE, .value = &options->device},
+        {"--compiler", CW_TAKES_FILE, .value = &options->compiler},
         {"--to", CW_TAKES_TARGET, .value = &options->target},
         {"--arch", CW_TAKES_TARGET, .list = &options->architectures},
         {"--embed", CW_TAKES_TARGET, .value = &options->embed},
@@ -142,17 +143,31 @@ static cw_status check_file(const cw_options *options, cw_diagnostic *diagnostic
     return CW_OK;
 }
 
+static cw_status take_nvcc_arguments(option_parser *parser, cw_diagnostic *diagnostic)
+{
+    cw_options *options = parser->options;
+    const char *first = parser->words.count ? parser->words.items[0] : "";
+    options->help = strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0;
+    while (parser->next < parser->words.count) {
+        const char *word = parser->words.items[parser->next++];
+        if (strcmp(word, "--compiler") == 0 ||
+            strncmp(word, "--compiler=", strlen("--compiler=")) == 0) {
+            CW_TRY(take_value(parser, word, &options->compiler, diagnostic));
+        } else {
+            CW_PUSH(parser->arena, options->nvcc_flags, word);
+        }
+    }
+    return CW_OK;
+}
+
 cw_status cw_parse_options(cw_arena *arena, unsigned takes, cw_words words, cw_options *options,
                            cw_diagnostic *diagnostic)
 {
     *options = (cw_options){0};
-    if (takes & CW_TAKES_NVCC_ARGUMENTS) {
-        const char *first = words.count ? words.items[0] : "";
-        options->help = strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0;
-        options->nvcc_flags = words;
-        return CW_OK;
-    }
     option_parser parser = {.arena = arena, .takes = takes, .words = words, .options = options};
+    if (takes & CW_TAKES_NVCC_ARGUMENTS) {
+        return take_nvcc_arguments(&parser, diagnostic);
+    }
     bool options_ended = false;
     while (parser.next < words.count && !options->help) {
         const char *word = words.items[parser.next++];

@@ -247,3 +247,24 @@ cw_status cw_images_of_wrapper(cw_arena *arena, const void *wrapper, const char 
     }
     return CW_OK;
 }
+
+cw_image cw_image_wrap(cw_arena *arena, cw_image text, unsigned architecture)
+{
+    static const char padding[8];
+    size_t padding_size = sizeof padding - (text.size % sizeof padding);
+    entry_header header = {.kind = KIND_PTX,
+                           .version = 0x101,
+                           .header_size = sizeof header,
+                           .payload_size = text.size + padding_size,
+                           .architecture = architecture};
+    container_header container = {.version = 1,
+                                  .header_size = sizeof container,
+                                  .entries_size = sizeof header + header.payload_size};
+    memcpy(&container.magic, CONTAINER_MAGIC, sizeof container.magic);
+    cw_text bytes = {.arena = arena};
+    cw_text_append(&bytes, (const char *)&container, sizeof container);
+    cw_text_append(&bytes, (const char *)&header, sizeof header);
+    cw_text_append(&bytes, text.data, text.size);
+    cw_text_append(&bytes, padding, padding_size);
+    return (cw_image){text.name, bytes.data, bytes.length};
+}

@@ -55,6 +55,8 @@ cw_status cw_image_copy_ptx(cw_arena *arena, cw_image image, unsigned architectu
 /* One image that holds the texts, and marks its own end. Programs may store it, so it has a
  * version. */
 cw_image cw_image_join(cw_arena *arena, cw_image_list texts);
+/* A fat binary whose one entry is the text. */
+cw_image cw_image_wrap(cw_arena *arena, cw_image text, unsigned architecture);
 
 /* One or more images, indexed and linked. It never changes, so threads may share it. */
 typedef struct cw_ptx_module cw_ptx_module;

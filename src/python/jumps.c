@@ -65,8 +65,8 @@ static unsigned straighten_loop(const straightener *outer, const cw_py_statement
     if (cw_py_contains(loop->body, CW_PY_CONTINUE, false)) {
         declare_flag(&self, CW_PY_CONTINUE, &plain.body);
     }
-    unsigned exits =
-        straighten(&self, (sequence){.first = loop->body.first}, &plain.body) & ~BIT(CW_PY_CONTINUE);
+    unsigned exits = straighten(&self, (sequence){.first = loop->body.first}, &plain.body) &
+                     ~BIT(CW_PY_CONTINUE);
     if (loop->kind == CW_PY_FOR) {
         bool has_unit_step = loop->step->kind == CW_PY_LITERAL && fabs(loop->step->number) == 1;
         if (exits || (!has_unit_step && cw_py_turn_count(loop) < 0)) {

@@ -12,3 +12,4 @@ target_include_directories(cw_source SYSTEM PUBLIC ${llvm_includedir})
 
 add_subdirectory(hip)
 add_subdirectory(import)
+add_subdirectory(standalone)

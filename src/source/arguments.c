@@ -29,6 +29,12 @@ static const flag_info flags[] = {
     /* Link-time optimisation would leave no PTX. */
     {"-dlto", "--dlink-time-opt", false, ROLE_DROPPED},
     {"-lto", "--lto", false, ROLE_DROPPED},
+    {"-c", "--compile", false, ROLE_PASSED},
+    {"-dc", "--device-c", false, ROLE_PASSED},
+    {"-g", "--debug", false, ROLE_PASSED},
+    {"-G", "--device-debug", false, ROLE_PASSED},
+    {"-lineinfo", "--generate-line-info", false, ROLE_PASSED},
+    {"-w", "--disable-warnings", false, ROLE_PASSED},
 #define WITH_VALUE(short_name, long_name) {short_name, long_name, true, ROLE_PASSED}
     WITH_VALUE("-D", "--define-macro"),
     WITH_VALUE("-I", "--include-path"),
@@ -93,6 +99,12 @@ bool cw_nvcc_flag_takes_value(const char *flag)
 {
     const flag_info *info = find_flag(flag);
     return info && info->takes_value && !strchr(flag, '=');
+}
+
+const char *cw_nvcc_short_name(const char *flag)
+{
+    const flag_info *info = find_flag(flag);
+    return info ? info->short_name : flag + (flag[1] == '-');
 }
 
 typedef struct {

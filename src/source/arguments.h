@@ -15,4 +15,7 @@ typedef struct {
 cw_status cw_nvcc_parse(cw_arena *arena, cw_words given, cw_nvcc_arguments *arguments,
                         cw_diagnostic *diagnostic);
 
+/* The form with one dash. */
+const char *cw_nvcc_short_name(const char *flag);
+
 #endif

@@ -35,7 +35,7 @@ static cw_status build_and_store(cw_nvcc_job *job, void *context, cw_diagnostic 
 static cw_status find_or_build(cw_nvcc_job *job, const char *source, build_request *build,
                                cw_diagnostic *diagnostic)
 {
-    build->recipe = cw_recipe_begin(job->arena, job->nvcc, job->arguments.words);
+    build->recipe = cw_recipe_begin(job->arena, job->compiler, job->arguments.words);
     cw_recipe_add_file(&build->recipe, source);
     return cw_recipe_find(&build->recipe)
                ? CW_OK

@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "source/scratch.h"
 #include "source/stand_in.h"
+#include "source/standalone/standalone.h"
 
 cw_status cw_find_nvcc(char *path, cw_diagnostic *diagnostic)
 {
@@ -19,9 +20,27 @@ cw_status cw_find_nvcc(char *path, cw_diagnostic *diagnostic)
         cw_find_program("/usr/local/cuda/bin/nvcc", path)) {
         return CW_OK;
     }
-    return cw_fail(diagnostic, CW_NOT_FOUND, CW_NOWHERE,
-                   "cannot find nvcc; run './dev env' in Crosswarp's checkout to install it, or "
-                   "set CUDA_HOME to a CUDA 13 toolkit");
+    return cw_fail(diagnostic, CW_NOT_FOUND, CW_NOWHERE, "cannot find nvcc; " CW_HOW_TO_GET_NVCC);
+}
+
+cw_status cw_find_compiler(char *path, bool *is_clang, cw_diagnostic *diagnostic)
+{
+    const char *chosen = getenv("CROSSWARP_COMPILER");
+    chosen = chosen ? chosen : "";
+    if (strcmp(chosen, "nvcc") == 0) {
+        *is_clang = false;
+        return cw_find_nvcc(path, diagnostic);
+    }
+    if (*chosen && strcmp(chosen, "clang") != 0) {
+        return cw_fail(diagnostic, CW_INVALID_ARGUMENT, CW_NOWHERE,
+                       "there is no compiler '%s'; choose nvcc or clang", chosen);
+    }
+    *is_clang = *chosen || cw_find_nvcc(path, diagnostic) != CW_OK;
+    if (*is_clang && !cw_find_program(CW_CLANG, path)) {
+        return cw_fail(diagnostic, CW_NOT_FOUND, CW_NOWHERE,
+                       "cannot find '" CW_CLANG "'; install the version of clang that it names");
+    }
+    return CW_OK;
 }
 
 cw_status cw_nvcc_prepare(cw_nvcc_job *job, cw_arena *arena, const char *source, cw_words flags,
@@ -40,7 +59,7 @@ cw_status cw_nvcc_prepare(cw_nvcc_job *job, cw_arena *arena, const char *source,
         }
     }
     cw_nvcc_add(job, job->arguments.architecture);
-    return cw_find_nvcc(job->nvcc, diagnostic);
+    return cw_find_compiler(job->compiler, &job->uses_clang, diagnostic);
 }
 
 void cw_nvcc_add(cw_nvcc_job *job, const char *word)
@@ -58,10 +77,7 @@ void cw_nvcc_add_linker_flag(cw_nvcc_job *job, const char *flag, const char *val
 cw_status cw_nvcc_add_runtime(cw_nvcc_job *job, cw_diagnostic *diagnostic)
 {
     char library[PATH_MAX];
-    if (!cw_install_path(library, sizeof library, "lib/libptxrt.so")) {
-        return cw_fail(diagnostic, CW_NOT_FOUND, CW_NOWHERE, "'%s' is missing; run './dev build'",
-                       library);
-    }
+    CW_TRY(cw_require_installed(library, "lib/libptxrt.so", diagnostic));
     const char *folder = cw_arena_copy(job->arena, library, strrchr(library, '/') - library);
     /*
      * -cudart=none would also switch off the device link that -rdc needs. So nvcc asks for its
@@ -120,7 +136,7 @@ static cw_status check_not_expanded(const char *word, cw_diagnostic *diagnostic)
 static cw_status execute(cw_nvcc_job *job, cw_diagnostic *diagnostic)
 {
     cw_words command = {0};
-    CW_PUSH(job->arena, command, job->nvcc);
+    CW_PUSH(job->arena, command, job->compiler);
     CW_EACH (word, job->arguments.words) {
         CW_TRY(check_not_expanded(*word, diagnostic));
         CW_PUSH(job->arena, command, *word);
@@ -138,6 +154,9 @@ static cw_status execute(cw_nvcc_job *job, cw_diagnostic *diagnostic)
 
 cw_status cw_nvcc_run(cw_nvcc_job *job, cw_diagnostic *diagnostic)
 {
+    if (job->uses_clang) {
+        return cw_build_with_clang(job, diagnostic);
+    }
     CW_TRY(cw_stand_in_for_sources(job, diagnostic));
     const char *output = job->arguments.output;
     if (!output) {

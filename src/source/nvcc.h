@@ -1,4 +1,5 @@
-/* One run of nvcc, with a scratch folder that lasts as long as the job. */
+/* One run of nvcc, or of clang in its place, with a scratch folder that lasts as long as the job.
+ */
 #ifndef CW_SOURCE_NVCC_H
 #define CW_SOURCE_NVCC_H
 
@@ -7,11 +8,12 @@
 typedef struct {
     cw_arena *arena;
     cw_nvcc_arguments arguments;
-    char nvcc[PATH_MAX];
+    char compiler[PATH_MAX];
+    bool uses_clang;
     char scratch[PATH_MAX];
 } cw_nvcc_job;
 
-/* Parses the arguments and finds nvcc. `source` may be NULL; else it is one more input. */
+/* Parses the arguments and finds the compiler. `source` may be NULL; else it is one more input. */
 cw_status cw_nvcc_prepare(cw_nvcc_job *job, cw_arena *arena, const char *source, cw_words flags,
                           cw_diagnostic *diagnostic);
 

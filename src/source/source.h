@@ -17,6 +17,12 @@ typedef CW_ARRAY(const char *) cw_words;
 
 /* Looks in CUDA_HOME, in the checkout's .deps, on PATH and in /usr/local/cuda, in that order. */
 cw_status cw_find_nvcc(char *path, cw_diagnostic *diagnostic);
+/* The one that CROSSWARP_COMPILER names. By default, nvcc if it is there and clang if not. */
+cw_status cw_find_compiler(char *path, bool *is_clang, cw_diagnostic *diagnostic);
+
+#define CW_HOW_TO_GET_NVCC                                                                  \
+    "install a CUDA 13 toolkit and set CUDA_HOME to it, or run './dev env' in Crosswarp's " \
+    "checkout"
 
 /* Whether the word after this nvcc flag is its value. */
 bool cw_nvcc_flag_takes_value(const char *flag);

@@ -1,0 +1,107 @@
+/*
+ * The maths library under its C names. clang's own header then adds the C++ overloads.
+ *
+ * Functions of doubles work in pairs of doubles, and round once at the end. The common functions of
+ * floats have quicker forms of their own, and the others round the double's result.
+ */
+#pragma once
+
+/* Each may use those before it. */
+/* clang-format off */
+#include "maths/exact.h"
+#include "maths/pairs.h"
+#include "maths/exponentials.h"
+#include "maths/angles.h"
+#include "maths/special.h"
+#include "maths/singles.h"
+/* clang-format on */
+
+#define __CW_DOUBLE(name) __CW_IS(double name(double x), __cw::name##_of(x))
+#define __CW_NATIVE(name) __CW_DOUBLE(name) __CW_IS(float name##f(float x), __cw::name##_of(x))
+#define __CW_BINARY(name)                                           \
+    __CW_IS(double name(double x, double y), __cw::name##_of(x, y)) \
+    __CW_IS(float name##f(float x, float y), __cw::name##_of(x, y))
+
+/* With --use_fast_math, these floats are the intrinsics'. */
+#ifdef __CW_FAST_MATH
+#define __CW_HAS_INTRINSIC(name) __CW_DOUBLE(name) __CW_IS(float name##f(float x), __##name##f(x))
+#define __CW_POWER __powf
+#else
+#define __CW_HAS_INTRINSIC __CW_NATIVE
+#define __CW_POWER __cw::pow_of
+#endif
+
+/* Those that C++ lacks need their overload for floats. */
+#define __CW_EXTRA(name) __CW_NATIVE(name) __CW_IS(float name(float x), name##f(x))
+
+/* clang-format off */
+__CW_HAS_INTRINSIC(sin) __CW_HAS_INTRINSIC(cos) __CW_HAS_INTRINSIC(tan)
+__CW_HAS_INTRINSIC(exp) __CW_HAS_INTRINSIC(exp10)
+__CW_HAS_INTRINSIC(log) __CW_HAS_INTRINSIC(log2) __CW_HAS_INTRINSIC(log10)
+__CW_NATIVE(exp2) __CW_NATIVE(expm1) __CW_NATIVE(log1p) __CW_NATIVE(cbrt)
+__CW_NATIVE(asin) __CW_NATIVE(acos) __CW_NATIVE(atan) __CW_BINARY(atan2)
+__CW_NATIVE(sinh) __CW_NATIVE(cosh) __CW_NATIVE(tanh)
+__CW_NATIVE(asinh) __CW_NATIVE(acosh) __CW_NATIVE(atanh)
+__CW_NATIVE(erf) __CW_NATIVE(erfc) __CW_NATIVE(lgamma) __CW_NATIVE(tgamma)
+__CW_BINARY(hypot) __CW_BINARY(rhypot)
+__CW_EXTRA(rcbrt) __CW_EXTRA(sinpi) __CW_EXTRA(cospi)
+__CW_EXTRA(erfcx) __CW_EXTRA(erfinv) __CW_EXTRA(erfcinv) __CW_EXTRA(normcdf) __CW_EXTRA(normcdfinv)
+
+__CW_IS(double pow(double x, double y), __cw::pow_of(x, y))
+__CW_IS(float powf(float x, float y), y == 2 ? x * x : __CW_POWER(x, y))
+__CW_IS(double powi(double x, int y), y == 2 ? x * x : __cw::pow_of(x, (double)y))
+__CW_IS(float powif(float x, int y), y == 2 ? x * x : __cw::pow_of((double)x, (double)y))
+__CW_IS(float exp10(float x), exp10f(x))
+__CW_IS(float fdividef(float x, float y), x / y)
+
+#define __CW_OF_SEVERAL(T, f)                                                                   \
+    __CW_IS(void sincos##f(T x, T *s, T *c), void((*s = sin##f(x), *c = cos##f(x))))            \
+    __CW_IS(void sincospi##f(T x, T *s, T *c), void((*s = sinpi##f(x), *c = cospi##f(x))))      \
+    __CW_IS(T norm##f(int count, const T *x), __cw::length_of(count, x, false))                 \
+    __CW_IS(T rnorm##f(int count, const T *x), __cw::length_of(count, x, true))                 \
+    __CW_IS(T norm3d##f(T x, T y, T z), __cw::length_of<T>({x, y, z}, false))                   \
+    __CW_IS(T rnorm3d##f(T x, T y, T z), __cw::length_of<T>({x, y, z}, true))                   \
+    __CW_IS(T norm4d##f(T x, T y, T z, T w), __cw::length_of<T>({x, y, z, w}, false))           \
+    __CW_IS(T rnorm4d##f(T x, T y, T z, T w), __cw::length_of<T>({x, y, z, w}, true))
+
+__CW_OF_SEVERAL(double, )
+__CW_OF_SEVERAL(float, f)
+__CW_IS(void sincos(float x, float *s, float *c), sincosf(x, s, c))
+/* clang-format on */
+
+/* nvcc gives these to the host too. */
+#define __CW_FLOAT_EXTREMES(R, A, B, f) \
+    __CW_BOTH R min(A a, B b)           \
+    {                                   \
+        return __builtin_fmin##f(a, b); \
+    }                                   \
+    __CW_BOTH R max(A a, B b)           \
+    {                                   \
+        return __builtin_fmax##f(a, b); \
+    }
+
+                                                __CW_FLOAT_EXTREMES(float, float, float, f)
+                                                    __CW_FLOAT_EXTREMES(double, double, double, )
+                                                        __CW_FLOAT_EXTREMES(double, float, double, )
+                                                            __CW_FLOAT_EXTREMES(double, double,
+                                                                                float, )
+
+    /* clang-format off */
+__CW_IS(double rsqrt(double x), __cw::rsqrt_of(x))
+__CW_IS(float rsqrtf(float x), __nvvm_rsqrt_approx_f(x))
+__CW_IS(float rsqrt(float x), rsqrtf(x))
+/* clang-format on */
+
+#if !__GLIBC_PREREQ(2, 42)
+            static inline double rsqrt(double x)
+{
+    return 1 / sqrt(x);
+}
+
+static inline float rsqrtf(float x)
+{
+    return 1 / sqrtf(x);
+}
+#endif
+
+#include <__clang_cuda_cmath.h>
