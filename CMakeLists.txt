@@ -7,10 +7,10 @@ include(cmake/LLVM.cmake)
 # A folder may use only the folders before it.
 foreach(folder base ir devlib ptx source python passes targets pipeline devices checks profiling
                runtime api corpus cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-    add_subdirectory(src/${folder})
-  endif()
+  add_subdirectory(src/${folder})
 endforeach()
+
+add_subdirectory(packaging)
 
 option(CROSSWARP_TESTS "Build the tests" ON)
 if(CROSSWARP_TESTS)

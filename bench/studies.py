@@ -2,9 +2,10 @@
 
 import json
 import os
+import statistics
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from checks import study_checks
@@ -154,6 +155,23 @@ def study_tensor(rounds: int, seconds: float) -> None:
     print_cells("wmma", [milliseconds(times.run_time), milliseconds(times.compile_time)])
 
 
+def study_clang(rounds: int, seconds: float) -> None:
+    compiler = ["crosswarp", "cc", "--compiler", "clang", "-O3"]
+    routes = [CROSSWARP, replace(CROSSWARP, name="clang", compiler=compiler, flags=[])]
+    for each in (*routes, OPENMP):
+        each.build()
+    print_heading("compiled by (ms)", ["nvcc", "clang", "speed"])
+    speeds = []
+    for kernel in (name for name in CROSSWARP.benchmarks() if name != "empty"):
+        reference = OPENMP.run(kernel, 0)
+        turns = [[route.run(kernel, seconds) for route in routes] for _ in range(rounds)]
+        check(kernel, "clang", turns[0][1], reference)
+        nvcc, clang = (min(turn[i].run_time for turn in turns) for i in (0, 1))
+        speeds.append(nvcc / clang)
+        print_cells(kernel, [milliseconds(nvcc), milliseconds(clang), ratio(speeds[-1])])
+    print_cells("geometric mean", ["", "", ratio(statistics.geometric_mean(speeds))])
+
+
 # Each takes the number of rounds and the seconds of a turn, and prints its table.
 STUDIES: dict[str, Callable[[int, float], None]] = {
     "candle": study_candle,
@@ -169,4 +187,5 @@ STUDIES: dict[str, Callable[[int, float], None]] = {
     "checks": study_checks,
     "sgemm": study_sgemm,
     "llama": study_llama,
+    "clang": study_clang,
 }

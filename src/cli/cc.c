@@ -14,11 +14,12 @@ const cw_cli_command cw_cc_command = {
     .summary = "build a program that runs as it is, with nvcc's flags",
     .help = "usage: crosswarp cc [NVCC FLAGS] FILE... -o PROGRAM\n"
             "\n"
-            "Runs nvcc so that the program holds PTX and is linked to Crosswarp's runtime.\n"
+            "Compiles so that the program holds PTX and is linked to Crosswarp's runtime.\n"
             "It stands in for nvcc in a build: -c, -rdc=true and several files all work.\n"
             "Flags that would leave out the PTX or bring in NVIDIA's runtime are overridden.\n"
             "\n"
-            "The program uses the cpu device, or the one that CROSSWARP_DEVICE names.\n",
+            "The program uses the cpu device, or the one that CROSSWARP_DEVICE names.\n"
+            "\n" CW_COMPILER_HELP,
     .takes = CW_TAKES_NVCC_ARGUMENTS,
     .run = compile,
 };

@@ -126,7 +126,8 @@ const cw_cli_command cw_check_command = {
             "  -o FILE            write the report to this file\n"
             "\n"
             "The checks are out-of-bounds, misaligned, after-free, bad-copy, bad-free, leak,\n"
-            "uninitialised, barrier, mask, deadlock, race and fault. 'all' adds same-value-race.\n",
+            "uninitialised, barrier, mask, deadlock, race and fault. 'all' adds same-value-race.\n"
+            "\n" CW_COMPILER_HELP,
     .takes = CW_TAKES_FILE | CW_TAKES_PROGRAM_ARGUMENTS | CW_TAKES_JSON | CW_TAKES_OUTPUT |
              CW_TAKES_CHECKS,
     .run = check,

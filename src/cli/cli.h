@@ -90,6 +90,10 @@ cw_status cw_parse_options(cw_arena *arena, unsigned takes, cw_words words, cw_o
 /* Under lib/: our runtime by the name of NVIDIA's, in a folder where it shadows nothing. */
 #define CW_DROP_IN_RUNTIME "crosswarp/libcudart.so.13"
 
+#define CW_COMPILER_HELP                                                           \
+    "A .cu file is compiled by nvcc if it is there, and otherwise by clang with\n" \
+    "Crosswarp's own headers. --compiler nvcc|clang chooses.\n"
+
 #define CW_MISUSE(diagnostic, ...) cw_fail(diagnostic, CW_INVALID_ARGUMENT, CW_NOWHERE, __VA_ARGS__)
 
 static inline bool cw_is_cuda_source(const char *path)

@@ -46,7 +46,7 @@ cw_status cw_redirect_libraries(cw_arena *arena, cw_linkage linkage, cw_diagnost
     const char *search_path = cw_arena_format(arena, "%s/crosswarp:%s", folder, folder);
     CW_TRY(add_to_list(arena, "LD_LIBRARY_PATH", search_path, true, diagnostic));
     char stand_ins[PATH_MAX];
-    if (cw_install_path(stand_ins, sizeof stand_ins, "libexec/stand-ins")) {
+    if (cw_install_path(stand_ins, sizeof stand_ins, "libexec/crosswarp")) {
         CW_TRY(add_to_list(arena, "PATH", stand_ins, true, diagnostic));
     }
     /* AddressSanitizer refuses to follow a preloaded library, though ours hides nothing of its. */

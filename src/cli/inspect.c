@@ -182,7 +182,8 @@ const cw_cli_command cw_inspect_command = {
         "FILE is a .cu or .py file, PTX, a fat binary, or a program, library or object file.\n"
         "\n"
         "  --json       print JSON instead of text\n"
-        "  NVCC FLAGS   for a .cu file, in their form with one dash\n",
+        "  NVCC FLAGS   for a .cu file, in their form with one dash\n"
+        "\n" CW_COMPILER_HELP,
     .takes = CW_TAKES_FILE | CW_TAKES_JSON,
     .run = inspect,
 };

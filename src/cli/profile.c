@@ -262,7 +262,8 @@ const cw_cli_command cw_profile_command = {
             "                    this runs on the slow vm device, and a program needs -lineinfo\n"
             "  --trace FILE      write a timeline that Perfetto opens\n"
             "  --json            report in JSON on stdout; the program's output goes to stderr\n"
-            "  -o FILE           write the report to this file\n",
+            "  -o FILE           write the report to this file\n"
+            "\n" CW_COMPILER_HELP,
     .takes = CW_TAKES_FILE | CW_TAKES_PROGRAM_ARGUMENTS | CW_TAKES_DEVICE | CW_TAKES_JSON |
              CW_TAKES_OUTPUT | CW_TAKES_PROFILE,
     .run = run,

@@ -69,7 +69,7 @@ static cw_status find_program(const char *name, char *path, cw_diagnostic *diagn
     }
     char stand_in[PATH_MAX];
     if (strcmp(name, "nvidia-smi") == 0 &&
-        cw_install_path(stand_in, sizeof stand_in, "libexec/stand-ins/nvidia-smi")) {
+        cw_install_path(stand_in, sizeof stand_in, "libexec/crosswarp/nvidia-smi")) {
         name = stand_in;
     }
     if (cw_find_program(name, path)) {

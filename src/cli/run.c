@@ -40,7 +40,8 @@ const cw_cli_command cw_run_command = {
             "  --device DEVICE   cpu (the default); vm, the slow reference interpreter;\n"
             "                    webgpu, for any GPU with Vulkan; hip, for one of AMD's;\n"
             "                    cuda, for one of NVIDIA's\n"
-            "  NVCC FLAGS        in their form with one dash, such as -O3 -DN=4 -I include -lpng\n",
+            "  NVCC FLAGS        in their form with one dash, such as -O3 -DN=4 -I include -lpng\n"
+            "\n" CW_COMPILER_HELP,
     .takes = CW_TAKES_FILE | CW_TAKES_PROGRAM_ARGUMENTS | CW_TAKES_DEVICE,
     .run = run,
 };

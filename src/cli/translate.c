@@ -189,7 +189,8 @@ const cw_cli_command cw_translate_command = {
         "  --crate         for rust: write a whole crate in the folder that -o names\n"
         "  --force         for hip, the web and --crate: replace output that has been edited\n"
         "  -o OUTPUT       a file or a folder; text goes to stdout by default\n"
-        "  NVCC FLAGS      for source, in their form with one dash\n",
+        "  NVCC FLAGS      for source, in their form with one dash\n"
+        "\n" CW_COMPILER_HELP,
     .takes = CW_TAKES_FILE | CW_TAKES_TARGET | CW_TAKES_OUTPUT,
     .run = translate,
 };

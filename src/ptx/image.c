@@ -62,7 +62,7 @@ static cw_status fail_damaged(cw_image image, const char *cause, cw_diagnostic *
 
 static cw_status fail_too_large(cw_image image, cw_diagnostic *diagnostic)
 {
-    return cw_fail(diagnostic, CW_UNSUPPORTED, (cw_location){.file = image.name},
+    return cw_fail(diagnostic, CW_INVALID_IMAGE, (cw_location){.file = image.name},
                    "PTX of more than 1 GiB is not supported");
 }
 

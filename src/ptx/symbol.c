@@ -155,10 +155,7 @@ cw_ptx_symbol *cw_ptx_parse_declarator(cw_arena *arena, cw_ptx_reader *reader,
     if (cw_ptx_accept(reader, "<")) {
         symbol->is_range = true;
         symbol->range = cw_ptx_parse_count(reader);
-        if (symbol->range > CW_PTX_MAX_REGISTERS) {
-            cw_ptx_reject(reader, CW_UNSUPPORTED, symbol->location,
-                          "a function can have at most %d registers", CW_PTX_MAX_REGISTERS);
-        }
+
         cw_ptx_expect(reader, ">");
     }
     while (symbol->kind != CW_PTX_SYMBOL_REGISTER && cw_ptx_accept(reader, "[")) {

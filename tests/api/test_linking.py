@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import LIBRARY_DIR, ROOT, run
+from support import LIBRARY_DIR, ROOT, run, succeed
 
 SOURCE = Path(__file__).parent / "saxpy.cu"
 SUM = sum(3 * i + 1 for i in range(1000))
@@ -13,12 +13,6 @@ DROP_IN_DIR = LIBRARY_DIR / "crosswarp"
 CLANG = ["clang++-19", "-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=absent", "-O2"]
 CLANG += ["--cuda-gpu-arch=sm_80", "-Wall", "-Werror", "-Wno-unknown-cuda-version"]
 CLANG += ["-I", ROOT / "include", SOURCE]
-
-
-def succeed(*command, **options):
-    result = run(*command, **options)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
 
 
 def assert_computes(result):

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import support
+from support import succeed
 
 ARCHITECTURES = ("gfx900", "gfx906", "gfx908", "gfx90a", "gfx940", "gfx942", "gfx1030", "gfx1100")
 # One has waves of 64 lanes and the other of 32.
@@ -21,12 +22,6 @@ def stand_in(gpus="gfx90a"):
         "STAND_IN_GPUS": gpus,
         **EMBED_IR,
     }
-
-
-def succeed(*command, **options):
-    result = support.run(*command, **options)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
 
 
 def translate(target, *arguments, **options):

@@ -40,7 +40,10 @@ def test_untidy_ptx(tmp_path):
 @pytest.mark.parametrize(
     ("body", "complaint"),
     [
-        (".reg .b32 %r<4194305>;", "at most 4194304 registers"),
+        (
+            f".reg .v4 .b32 {','.join(f'r{i}' for i in range(2**20 + 1))};",
+            "at most 4194304 registers",
+        ),
         ("{" * 100000 + "}" * 100000, "nest"),
         (".reg .b32 a; mov.b32 a, " + "(" * 100000 + "1" + ")" * 100000 + ";", "nest"),
         (".shared .b8 s[4000000000]; st.shared.b8 [s], 0;", "does not fit"),

@@ -3,16 +3,11 @@
 import functools
 
 import support
+from support import succeed
 
 FOLDER = support.ROOT / "tests/rust"
 CRATE = support.ROOT / "bindings/rust"
 PRODUCTS = support.BUILD_DIR / "rust"
-
-
-def succeed(*command, **options):
-    result = support.run(*command, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
 
 
 @functools.cache

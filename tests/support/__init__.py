@@ -2,7 +2,7 @@
 
 from support.layout import BUILD_DIR, DEPS_DIR, DEVICES, LIBRARY_DIR, ROOT, find_cuda_home
 from support.nvcc import build_cuda, run_nvcc
-from support.processes import crosswarp, run, run_program
+from support.processes import crosswarp, run, run_program, succeed
 
 __all__ = [
     "BUILD_DIR",
@@ -16,4 +16,5 @@ __all__ = [
     "run",
     "run_nvcc",
     "run_program",
+    "succeed",
 ]

@@ -68,3 +68,10 @@ def crosswarp(*arguments: object, env: Changes | None = None, **options: Any) ->
     """Runs the command, which must find our libraries without help."""
     changes = {"CROSSWARP_DEVICE": None, "LD_LIBRARY_PATH": None, **(env or {})}
     return run(BUILD_DIR / "bin/crosswarp", *arguments, env=changes, **options)
+
+
+def succeed(*command: object, **options: Any) -> str:
+    """Gives the output of a command that must not fail."""
+    result = run(*command, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout

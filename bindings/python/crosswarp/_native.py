@@ -31,8 +31,14 @@ class Argument(ctypes.Structure):
     _fields_ = (("data", ctypes.c_char_p), ("size", ctypes.c_size_t))
 
 
+# Where a wheel has the program.
+BUNDLED = Path(__file__).parent / "prefix/bin/crosswarp"
+
+
 def program() -> Path:
-    found = shutil.which(os.environ.get("CROSSWARP") or "crosswarp")
+    found = shutil.which(
+        os.environ.get("CROSSWARP") or (BUNDLED if BUNDLED.exists() else "crosswarp")
+    )
     if not found:
         raise Error("there is no crosswarp program; put it on PATH, or name it in CROSSWARP")
     return Path(found).resolve()

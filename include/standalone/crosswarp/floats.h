@@ -62,7 +62,11 @@ __CW_IS(float __cosf(float a), __nvvm_cos_approx_f(a))
 __CW_IS(float __tanf(float a), __fdividef(__sinf(a), __cosf(a)))
 __CW_IS(void __sincosf(float a, float *sine, float *cosine),
         void((*sine = __sinf(a), *cosine = __cosf(a))))
+#ifdef __CW_FAST_MATH
+__CW_IS(float __log2f(float a), __nvvm_lg2_approx_ftz_f(a))
+#else
 __CW_IS(float __log2f(float a), __nvvm_lg2_approx_f(a))
+#endif
 __CW_IS(float __logf(float a), __log2f(a) * (float)M_LN2)
 __CW_IS(float __log10f(float a), __log2f(a) * (float)(M_LN2 / M_LN10))
 __CW_IS(float __expf(float a), __nvvm_ex2_approx_f(a * (float)M_LOG2E))

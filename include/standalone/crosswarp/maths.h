@@ -104,4 +104,24 @@ static inline float rsqrtf(float x)
 }
 #endif
 
+/* The overloads for floats that clang's header leaves to us. */
+#define __CW_OVERLOAD(R, name) __CW_IS(R name(float x), name##f(x))
+#define __CW_OVERLOAD_2(name, T) __CW_IS(float name(float x, T y), name##f(x, y))
+
+/* clang-format off */
+__CW_OVERLOAD(float, acosh) __CW_OVERLOAD(float, asinh) __CW_OVERLOAD(float, atanh)
+__CW_OVERLOAD(float, cbrt) __CW_OVERLOAD(float, erf) __CW_OVERLOAD(float, erfc)
+__CW_OVERLOAD(float, exp2) __CW_OVERLOAD(float, expm1) __CW_OVERLOAD(float, log1p)
+__CW_OVERLOAD(float, log2) __CW_OVERLOAD(float, logb) __CW_OVERLOAD(int, ilogb)
+__CW_OVERLOAD(float, lgamma) __CW_OVERLOAD(float, tgamma) __CW_OVERLOAD(float, trunc)
+__CW_OVERLOAD(float, nearbyint) __CW_OVERLOAD(float, rint) __CW_OVERLOAD(float, round)
+__CW_OVERLOAD(long, lrint) __CW_OVERLOAD(long long, llrint)
+__CW_OVERLOAD(long, lround) __CW_OVERLOAD(long long, llround)
+__CW_OVERLOAD_2(copysign, float) __CW_OVERLOAD_2(fdim, float) __CW_OVERLOAD_2(fmax, float)
+__CW_OVERLOAD_2(fmin, float) __CW_OVERLOAD_2(hypot, float) __CW_OVERLOAD_2(nextafter, float)
+__CW_OVERLOAD_2(remainder, float) __CW_OVERLOAD_2(scalbn, int) __CW_OVERLOAD_2(scalbln, long)
+__CW_IS(float fma(float x, float y, float z), fmaf(x, y, z))
+__CW_IS(float remquo(float x, float y, int *quotient), remquof(x, y, quotient))
+/* clang-format on */
+
 #include <__clang_cuda_cmath.h>

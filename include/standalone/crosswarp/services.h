@@ -37,6 +37,9 @@ using ::free;
 using ::malloc;
 } // namespace std
 
+/* clang has its own, which builds on those. */
+#include <new>
+
 __CW_DEVICE void *memcpy(void *target, const void *source, size_t size)
 {
     return __builtin_memcpy(target, source, size);

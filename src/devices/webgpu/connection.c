@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "base/libraries.h"
+#include "base/paths.h"
 
 enum { STAGING_SIZE = 4 << 20 };
 
@@ -56,7 +58,10 @@ static cw_status load_library(cw_diagnostic *diagnostic)
     static const cw_import imports[] = {CW_WGPU_FUNCTIONS(ENTRY){0}};
 #undef ENTRY
     /* Its structures change between versions, so the one that we were built with comes first. */
-    void *library = dlopen(CW_WGPU, RTLD_NOW | RTLD_LOCAL);
+    char installed[PATH_MAX];
+    bool is_installed =
+        cw_install_path(installed, sizeof installed, "lib/crosswarp/webgpu/libwgpu_native.so");
+    void *library = dlopen(is_installed ? installed : CW_WGPU, RTLD_NOW | RTLD_LOCAL);
     library = library ? library : dlopen("libwgpu_native.so", RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         return cw_fail(diagnostic, CW_NOT_FOUND, CW_NOWHERE, "cannot find wgpu-native 27: %s",

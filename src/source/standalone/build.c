@@ -135,8 +135,10 @@ static cw_status embed_device_code(build *self, const char *source, cw_words *co
     CW_TRY(compile_for_device(self, source, path));
     CW_TRY(cw_read_into_arena(self->arena, path, &ptx, self->diagnostic));
     unsigned architecture = strtoul(self->plan.architecture + strlen("sm_"), NULL, 10);
+    const char *text =
+        self->plan.is_relocatable ? cw_mend_static_names(self->arena, ptx.data) : ptx.data;
     cw_image image =
-        cw_image_wrap(self->arena, (cw_image){source, ptx.data, ptx.size}, architecture);
+        cw_image_wrap(self->arena, (cw_image){source, text, strlen(text)}, architecture);
     ADD(self, command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", path);
     return cw_file_write(path, image.data, image.size, 0600, self->diagnostic);
 }

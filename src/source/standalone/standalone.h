@@ -24,6 +24,8 @@ typedef struct {
 } cw_clang_plan;
 
 cw_status cw_plan_for_clang(const cw_nvcc_job *job, cw_clang_plan *plan, cw_diagnostic *diagnostic);
+/* For the PTX of a compilation with -rdc. */
+const char *cw_mend_static_names(cw_arena *arena, const char *ptx);
 /* The job has its scratch folder. */
 cw_status cw_build_with_clang(cw_nvcc_job *job, cw_diagnostic *diagnostic);
 

@@ -111,10 +111,17 @@ CASE(misaligned_word)
     expect_sticky(cudaErrorMisalignedAddress);
 }
 
+/* A compiler may split a float4's copy into parts that need less alignment. */
+__global__ void store_vector(float *target)
+{
+    asm volatile("st.v4.f32 [%0], {%1, %1, %1, %1};" ::"l"(target + 4 * threadIdx.x), "f"(1.0f)
+                 : "memory");
+}
+
 CASE(misaligned_vector)
 {
     Buffer<float4> valid(65);
-    copy_value<float4><<<1, 32>>>((float4 *)&valid[32].z, valid);
+    store_vector<<<1, 32>>>(&valid[32].z);
     expect_sticky(cudaErrorMisalignedAddress);
 }
 

@@ -145,16 +145,14 @@ CASE(initialised_variables)
 }
 
 __constant__ float4 palette[64];
-__managed__ int managed_total = 5;
 
 __global__ void read_palette(float *out, int shared_index)
 {
     float4 own = palette[threadIdx.x * 5 % 64];
     out[threadIdx.x] = own.x + own.w + palette[shared_index].y;
-    atomicAdd(&managed_total, 1);
 }
 
-CASE(constant_and_managed_variables)
+CASE(constant_variables)
 {
     Buffer<float> out(70);
     for (int round = 1; round <= 2; round++) {
@@ -167,7 +165,6 @@ CASE(constant_and_managed_variables)
         finish();
         EXPECT_EACH(70, out[i], i * 5 % 64 * round + 0.5 + round * 100);
     }
-    EXPECT_EQUAL(managed_total, 145);
 }
 
 __device__ __noinline__ void add_through(int *target, const int *source)

@@ -1,0 +1,22 @@
+# Writes the man page from what PROGRAM's --help prints, so that the two cannot differ.
+cmake_policy(VERSION 3.25)
+
+function(add_help heading)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\\" "\\e" text "${help}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(REGEX REPLACE "\n(['.])" "\n\\\\&\\1" text "${text}")
+  string(APPEND page "${heading}\n.nf\n${text}.fi\n")
+  return(PROPAGATE page help)
+endfunction()
+
+set(page ".TH CROSSWARP 1\n.SH NAME\ncrosswarp \\- run CUDA programs without an NVIDIA GPU\n")
+add_help(".SH SYNOPSIS")
+string(REGEX MATCHALL "\n  [a-z]+" commands "${help}")
+string(APPEND page ".SH COMMANDS\n")
+foreach(command IN LISTS commands)
+  string(STRIP ${command} command)
+  add_help(".SS ${command}" ${command})
+endforeach()
+string(APPEND page ".SH SEE ALSO\nThe manual is in share/doc/crosswarp, under the same prefix.\n")
+file(WRITE ${OUTPUT} "${page}")
