@@ -6,6 +6,7 @@
 
 #include "devices/host.h"
 #include "runtime/memory/allocations.h"
+#include "runtime/process.h"
 #include "runtime/services.h"
 #include "runtime/tools.h"
 
@@ -18,6 +19,10 @@ bool cw_is_deadlocked(void *context, uint32_t episode)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     cw_running_kernel *kernel = context;
+    /* The exit waits only so long, and a program may leave a kernel that waits for the host. */
+    if (cw_is_exiting() && !cw_is_checking()) {
+        return false;
+    }
     cw_scheduler_lock();
     uint32_t waiting = kernel->queue ? cw_scheduler_note_stall(kernel->queue) : 0;
     cw_scheduler_unlock();

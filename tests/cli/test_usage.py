@@ -7,7 +7,7 @@ from cli_inputs import assert_fails
 
 from support import DEVICES, ROOT, run
 
-COMMANDS = ["run", "cc", "inspect", "translate", "doctor"]
+COMMANDS = ["run", "check", "profile", "cc", "inspect", "translate", "corpus", "doctor"]
 
 
 def test_version_is_the_projects(crosswarp):

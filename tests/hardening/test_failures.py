@@ -58,6 +58,8 @@ def test_allocations_of_the_command(job, tmp_path):
     assert right.returncode == 0, right.stderr
     for result, number in fail_each_allocation(lambda env: crosswarp(*arguments, env=env)):
         is_error = result.returncode == 1 and "error: " in result.stderr
+        # The dynamic loader ends the process itself if it runs out while it loads the demangler.
+        is_error |= result.returncode == 127 and result.stderr.endswith("out of memory\n")
         assert is_error or (result.returncode, result.stdout) == (0, right.stdout), (number, result)
 
 

@@ -20,7 +20,7 @@ namespace groups = cooperative_groups;
     X(__vsadu4(0x01020304 * one, 0x04030201), 8)                           \
     X(__vavgs2(0xfffd0003 * one, 0), 0xfffe0002)                           \
     X(__vabsss4(0x80ff0005 * one), 0x7f010005)                             \
-    X(min(-one, 3u), 3) X(max(one, 2.5f), 2.5)                             \
+    X(min(-one, 3u), 3) X(max(1.0 * one, 2.5f), 2.5)                        \
     X(__fadd_ru(one, 0x1p-40f), 1 + 0x1p-23) X(__dsub_rd(one, 0x1p-80), 1 - 0x1p-53) \
     X(__float2int_ru(one * 1.25f), 2) X(__double2uint_rd(one * 2.75), 2)   \
     X(__ll2float_rz((1ll << 40) - one), 0x1p40 - 0x1p16)                   \
@@ -34,9 +34,11 @@ namespace groups = cooperative_groups;
     X(__half2float(__hadd_sat(__float2half(one), __float2half(one))), 1)
 /* clang-format on */
 
-__global__ void evaluate(double *out, int one){
+__global__ void evaluate(double *out, int one)
+{
 #define STORE(expression, value) *out++ = (expression);
-    VALUES(STORE)}
+    VALUES(STORE);
+}
 
 CASE(values)
 {

@@ -67,7 +67,6 @@ __CW_IS(float fdividef(float x, float y), x / y)
 __CW_OF_SEVERAL(double, )
 __CW_OF_SEVERAL(float, f)
 __CW_IS(void sincos(float x, float *s, float *c), sincosf(x, s, c))
-/* clang-format on */
 
 /* nvcc gives these to the host too. */
 #define __CW_FLOAT_EXTREMES(R, A, B, f) \
@@ -80,20 +79,18 @@ __CW_IS(void sincos(float x, float *s, float *c), sincosf(x, s, c))
         return __builtin_fmax##f(a, b); \
     }
 
-                                                __CW_FLOAT_EXTREMES(float, float, float, f)
-                                                    __CW_FLOAT_EXTREMES(double, double, double, )
-                                                        __CW_FLOAT_EXTREMES(double, float, double, )
-                                                            __CW_FLOAT_EXTREMES(double, double,
-                                                                                float, )
+__CW_FLOAT_EXTREMES(float, float, float, f)
+__CW_FLOAT_EXTREMES(double, double, double, )
+__CW_FLOAT_EXTREMES(double, float, double, )
+__CW_FLOAT_EXTREMES(double, double, float, )
 
-    /* clang-format off */
 __CW_IS(double rsqrt(double x), __cw::rsqrt_of(x))
 __CW_IS(float rsqrtf(float x), __nvvm_rsqrt_approx_f(x))
 __CW_IS(float rsqrt(float x), rsqrtf(x))
-/* clang-format on */
 
+/* The host has these too, from glibc if that is new enough. */
 #if !__GLIBC_PREREQ(2, 42)
-            static inline double rsqrt(double x)
+static inline double rsqrt(double x)
 {
     return 1 / sqrt(x);
 }
@@ -108,7 +105,6 @@ static inline float rsqrtf(float x)
 #define __CW_OVERLOAD(R, name) __CW_IS(R name(float x), name##f(x))
 #define __CW_OVERLOAD_2(name, T) __CW_IS(float name(float x, T y), name##f(x, y))
 
-/* clang-format off */
 __CW_OVERLOAD(float, acosh) __CW_OVERLOAD(float, asinh) __CW_OVERLOAD(float, atanh)
 __CW_OVERLOAD(float, cbrt) __CW_OVERLOAD(float, erf) __CW_OVERLOAD(float, erfc)
 __CW_OVERLOAD(float, exp2) __CW_OVERLOAD(float, expm1) __CW_OVERLOAD(float, log1p)

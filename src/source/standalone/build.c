@@ -111,6 +111,7 @@ static cw_words cuda_command(build *self, const char *source)
         "-target-sdk-version=12.0",
         cw_arena_format(self->arena, "--cuda-gpu-arch=%s", self->plan.architecture),
         /* The two sides name the file's static variables alike by this. */
+        "-fuse-cuid=none", "-Xclang",
         cw_arena_format(self->arena, "-cuid=%s", realpath(source, full_path) ? full_path : source),
         "-include", cw_arena_format(self->arena, "%s/cuda_runtime.h", self->headers));
     if (self->plan.is_relocatable) {
