@@ -119,6 +119,12 @@ int main(int argc, char **argv)
     /* If our parent ignores SIGCHLD then so do we, and would never learn how nvcc ended. */
     signal(SIGCHLD, SIG_DFL);
 
+    static char help_option[] = "--help";
+    if (argc == 3 && strcmp(argv[1], "help") == 0) {
+        argv[1] = argv[2];
+        argv[2] = help_option;
+    }
+
     invocation call = {
         .arena = cw_arena_create(),
         .name = argv[1],

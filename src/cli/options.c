@@ -111,7 +111,10 @@ static cw_status take_option(option_parser *parser, const char *word, cw_diagnos
         }
     }
     return may_be_nvccs ? take_nvcc_flag(parser, word, diagnostic)
-                        : CW_MISUSE(diagnostic, "unknown option '%s'", word);
+                        : CW_MISUSE(diagnostic, "unknown option '%s'%s", word,
+                                    parser->takes & CW_TAKES_FILE
+                                        ? "; write nvcc's flags in their form with one dash"
+                                        : "");
 }
 
 static cw_status take_operand(option_parser *parser, const char *word, cw_diagnostic *diagnostic)

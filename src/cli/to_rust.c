@@ -140,6 +140,10 @@ cw_status cw_translate_to_rust(cw_arena *arena, const cw_options *options,
     if (options->makes_crate && cw_output_is_stdout(options)) {
         return CW_MISUSE(diagnostic, "--crate needs -o and a folder");
     }
+    if (!options->makes_crate && options->output &&
+        (cw_is_folder(options->output) || cw_path_has_suffix(options->output, "/"))) {
+        return CW_MISUSE(diagnostic, "-o names a folder; name a .rs file, or add --crate");
+    }
     cw_options own = *options;
     rust_job self = {arena, &own, .names.arena = arena, .text.arena = arena};
     cw_rust_write_heading(&self.text);

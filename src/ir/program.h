@@ -138,6 +138,11 @@ static inline bool cw_is_constant(const cw_value *value)
     return value->op == CW_OP_CONSTANT;
 }
 
+static inline bool cw_is_zero(const cw_value *value)
+{
+    return cw_is_constant(value) && !value->attributes.immediate;
+}
+
 /* Whether it must run even if nothing uses its result. */
 bool cw_has_effect(const cw_instruction *instruction);
 

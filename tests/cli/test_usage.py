@@ -22,7 +22,7 @@ def test_help_lists_every_command(crosswarp):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_manual_has_each_commands_usage(crosswarp, command):
     result = crosswarp(command, "--help")
-    assert result.returncode == 0
+    assert (result.returncode, result.stdout) == (0, crosswarp("help", command).stdout)
     usages = re.findall(r"^(?:usage:| {6}) (crosswarp .*)", result.stdout, re.MULTILINE)
     manual = (ROOT / "docs/command-line.md").read_text().splitlines()
     assert usages and set(usages) <= set(manual)
@@ -37,6 +37,9 @@ def test_the_manual_has_each_commands_usage(crosswarp, command):
         ("a.cu", "crosswarp run a.cu"),
         ("run", "no file"),
         ("run --fast a.cu", "unknown option '--fast'"),
+        ("run --use_fast_math a.cu", "form with one dash"),
+        ("run --compiler gcc a.cu", "choose nvcc or clang"),
+        ("translate --to rust a.cu -o out/", "add --crate"),
         ("run --device", "--device needs a value"),
         ("run --device gpu a.cu", "the devices are"),
         ("run -O3 program", "only a .cu file"),

@@ -29,11 +29,6 @@ static cw_value *element_of(cw_body *self, cw_value *base, cw_value *index)
     return derive(self, CW_ROLE_ELEMENT, pointee_of(self, base)->element, base, index);
 }
 
-static bool is_zero(const cw_value *value)
-{
-    return cw_is_constant(value) && !value->attributes.immediate;
-}
-
 /* Frames */
 
 static bool is_only_loaded_and_stored(const cw_libllvm *llvm, LLVMValueRef address)
@@ -99,7 +94,7 @@ cw_value *cw_point_at(cw_body *self, cw_value *address, const cw_source_type *ty
         return cw_refuse_import(
             self, (type->kind == CW_KIND_OTHER ? type : pointee_of(self, address))->name);
     }
-    if (is_zero(address)) {
+    if (cw_is_zero(address)) {
         return cw_typed_constant(self, cw_pointer_type(self->file->result, type, false), 0);
     }
     const cw_source_type *index =
@@ -135,12 +130,12 @@ cw_value *cw_fit(cw_body *self, cw_value *value, const cw_source_type *type)
 /* From the first element of a whole variable, a step leads to another. */
 static cw_value *step_from(cw_body *self, cw_value *base, cw_value *index)
 {
-    if (is_zero(index)) {
+    if (cw_is_zero(index)) {
         return base;
     }
     cw_role role = cw_note_of(self->function, base)->role;
     cw_value *array =
-        role == CW_ROLE_ELEMENT && is_zero(cw_source(base, 1)) ? cw_source(base, 0) : NULL;
+        role == CW_ROLE_ELEMENT && cw_is_zero(cw_source(base, 1)) ? cw_source(base, 0) : NULL;
     bool stays_within =
         array &&
         (array->sources.count == 0 ||
@@ -237,7 +232,7 @@ cw_value *cw_import_copy(cw_body *self, LLVMValueRef call, bool is_fill)
     cw_value *target = cw_import_operand(self, call, 0);
     cw_value *source = cw_import_operand(self, call, 1);
     const cw_value *size = cw_import_operand(self, call, 2);
-    if (!cw_is_constant(size) || (is_fill && !is_zero(source))) {
+    if (!cw_is_constant(size) || (is_fill && !cw_is_zero(source))) {
         return cw_refuse_import(self, is_fill ? "memset" : "memcpy");
     }
     const cw_source_variable *variable = cw_note_of(self->function, source)->variable;

@@ -56,7 +56,12 @@ static cw_status find_toolkit(cw_importer *self, cw_diagnostic *diagnostic)
 {
     char nvcc[PATH_MAX];
     char real[PATH_MAX];
-    CW_TRY(cw_find_nvcc(nvcc, diagnostic));
+    bool is_clang = false;
+    CW_TRY(cw_find_compiler(nvcc, &is_clang, diagnostic));
+    if (is_clang) {
+        return cw_fail(diagnostic, CW_UNSUPPORTED, CW_NOWHERE,
+                       "following the source needs nvcc's headers");
+    }
     const char *const places[] = {nvcc, realpath(nvcc, real)};
     for (size_t i = 0; i < CW_COUNT_OF(places) && places[i]; i++) {
         self->toolkit = cw_folder_of(self->arena, cw_folder_of(self->arena, places[i]));

@@ -324,11 +324,6 @@ static bool has_plain_operator(const cw_rust *self, const cw_value *value)
                : cw_is_constant(second) && second->attributes.immediate;
 }
 
-static bool is_zero(const cw_value *value)
-{
-    return cw_is_constant(value) && !value->attributes.immediate;
-}
-
 static expression rule_for(const cw_rust *self, const cw_value *value)
 {
     static const char *const roundings[] = {"round_ties_even", "trunc", "floor", "ceil"};
@@ -363,7 +358,7 @@ static expression rule_for(const cw_rust *self, const cw_value *value)
         return (expression)CALL(TEXT("warp::reduce(#0, #1, warp::Reduction::%s).await",
                                      reductions[value->attributes.combine]));
     case CW_OP_BARRIER:
-        return is_zero(cw_source(value, 0)) && is_zero(cw_source(value, 1))
+        return cw_is_zero(cw_source(value, 0)) && cw_is_zero(cw_source(value, 1))
                    ? (expression)CALL("block::sync().await")
                    : rules[value->op];
     default: break;
@@ -391,7 +386,7 @@ static expression define(cw_rust *self, const cw_value *value)
             TEXT("ptx::trap(%s)", cw_rust_quote(self->arena, cw_callee_name(value))));
     }
     if (value->op == CW_OP_XOR && value->type == CW_I1 && cw_is_constant(cw_source(value, 1)) &&
-        !is_zero(cw_source(value, 1))) {
+        !cw_is_zero(cw_source(value, 1))) {
         return negate(self, cw_source(value, 0));
     }
     return apply(self, value, rule_for(self, value));
