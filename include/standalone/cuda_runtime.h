@@ -11,6 +11,7 @@
 #ifdef __CUDA__
 /* These must precede <cmath>, whose constexpr functions would otherwise claim the device too. */
 #include <__clang_cuda_math_forward_declares.h>
+#include <assert.h>
 #include <climits>
 #include <cmath>
 #include <cstdlib>
@@ -23,6 +24,11 @@
 #include "../cuda_runtime.h"
 #include "crosswarp/keywords.h"
 #include "crosswarp/vectors.h"
+
+#define cudaStreamAttrID cudaLaunchAttributeID
+#define cudaStreamAttrValue cudaLaunchAttributeValue
+#define cudaStreamAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+#define cudaStreamAttributePriority cudaLaunchAttributePriority
 
 #ifdef __cplusplus
 #include "crosswarp/overloads.h"
@@ -39,6 +45,7 @@
 #include "crosswarp/textures.h"
 #include "crosswarp/surfaces.h"
 #include "crosswarp/maths.h"
+#include "crosswarp/complex.h"
 #endif
 /* clang-format on */
 

@@ -1,6 +1,7 @@
-/* What our headers define and the execution tests do not reach. It passes with nvcc's too. */
+/* What our headers define and the execution tests do not reach. */
 #include "../execution/harness/cases.cuh"
 
+#include <complex>
 #include <cooperative_groups.h>
 #include <cooperative_groups/scan.h>
 #include <cuda_bf16.h>
@@ -50,6 +51,22 @@ CASE(values)
     EXPECT_EQUAL(out[i], double(value)); \
     i++;
     VALUES(COMPARE)
+}
+
+__global__ void divide(double *out)
+{
+    using number = std::complex<double>;
+    number quotient = number(out[0], 2) * number(3, 4) / number(out[0], 1);
+    out[0] = quotient.real();
+    out[1] = quotient.imag();
+}
+
+CASE(complex_numbers)
+{
+    Buffer<double> out(2);
+    divide<<<1, 1>>>(out);
+    finish();
+    EXPECT_EACH(2, out[i], i ? 8 : 6);
 }
 
 CASE(halves_on_the_host)

@@ -91,6 +91,40 @@ inline cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, T 
                                                          shared_size);
 }
 
+template <class T>
+inline cudaError_t
+cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, T *kernel, int threads,
+                                                       size_t shared_size, unsigned flags)
+{
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, (const void *)kernel,
+                                                                  threads, shared_size, flags);
+}
+
+template <class T> inline cudaError_t cudaGetKernel(cudaKernel_t *handle, T *kernel)
+{
+    return cudaGetKernel(handle, (const void *)kernel);
+}
+
+template <class T>
+inline cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t *node, cudaGraph_t graph,
+                                                  const cudaGraphNode_t *inputs, size_t count,
+                                                  const T &symbol, const void *source, size_t size,
+                                                  size_t offset, cudaMemcpyKind kind)
+{
+    return cudaGraphAddMemcpyNodeToSymbol(node, graph, inputs, count, (const void *)&symbol, source,
+                                          size, offset, kind);
+}
+
+template <class T>
+inline cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t *node, cudaGraph_t graph,
+                                                    const cudaGraphNode_t *inputs, size_t count,
+                                                    void *target, const T &symbol, size_t size,
+                                                    size_t offset, cudaMemcpyKind kind)
+{
+    return cudaGraphAddMemcpyNodeFromSymbol(node, graph, inputs, count, target,
+                                            (const void *)&symbol, size, offset, kind);
+}
+
 /* The largest of the block sizes that keep the most threads on a processor. */
 template <class T>
 inline cudaError_t cudaOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size, T *kernel,

@@ -23,6 +23,8 @@ __device__ void free(void *pointer) __attribute__((nothrow));
 __device__ void __assertfail(const char *text, const char *file, unsigned line,
                              const char *function, size_t character_size);
 
+__device__ void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned value);
+
 /* What glibc's assert() calls. */
 __CW_DEVICE void __assert_fail(const char *text, const char *file, unsigned line,
                                const char *function)
