@@ -3,7 +3,7 @@
 import json
 import os
 
-from contenders import CROSSWARP, PROGRAMS, ROOT, SOURCES, BenchmarkError, execute, make
+from contenders import PROGRAMS, ROOT, SOURCES, BenchmarkError, execute, make
 from table import print_cells, print_heading, ratio
 
 SIDES = [256, 1024, 2048]

@@ -71,7 +71,8 @@ def test_man_page(prefix):
     [("c", "cc check corpus"), ("run --d", "--device"), ("translate --to w", "wasm web wgsl")],
 )
 def test_completion(prefix, typed, offered):
-    script = 'source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _crosswarp "$1"; echo "${COMPREPLY[*]}"'
+    script = 'source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))\n'
+    script += '_crosswarp "$1"; echo "${COMPREPLY[*]}"'
     completion = prefix / "share/bash-completion/completions/crosswarp"
     output = succeed(
         "bash", "-c", script, "-", completion, prefix / "bin/crosswarp", *typed.split()

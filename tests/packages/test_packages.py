@@ -1,4 +1,4 @@
-"""The .deb, the wheel and a git URL, each built from the last commit in a clone that is then gone."""
+"""The .deb, the wheel and a git URL, each from a clone of the last commit that is then gone."""
 
 import shutil
 import sys

@@ -74,4 +74,4 @@ def succeed(*command: object, **options: Any) -> str:
     """Gives the output of a command that must not fail."""
     result = run(*command, **options)
     assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+    return str(result.stdout)
