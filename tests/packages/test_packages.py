@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support import DEPS_DIR, ROOT, succeed
+from support import DEPS_DIR, ROOT, run, succeed
 
 pytestmark = pytest.mark.packages
 ALONE = {"LD_LIBRARY_PATH": None, "PYTHONPATH": None, "CUDA_HOME": None, "PATH": "/usr/bin:/bin"}
@@ -55,6 +55,5 @@ def test_deb_in_a_minimal_root(tmp_path):
     ]
     options += ["--hook-dir=/usr/share/mmdebstrap/hooks/file-mirror-automount"]
     mirrors = sorted({line for line in sources.splitlines() if " bookworm" in line})
-    assert "100000 of 100000" in succeed(
-        "mmdebstrap", *options, "bookworm", "-", *mirrors, timeout=800
-    )
+    result = run("mmdebstrap", *options, "bookworm", "-", *mirrors, timeout=800)
+    assert result.returncode == 0 and "100000 of 100000" in result.stderr, result.stderr
