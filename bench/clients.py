@@ -32,7 +32,9 @@ def tokens_a_second(model: str, options: list[str]) -> list[float]:
     command = ["crosswarp", "run", str(ROOT / ".deps/llama/bin/llama-bench"), "-o", "json"]
     command += ["-m", str(ROOT / f".deps/models/{model}.gguf"), "-p", "64", "-n", "32", "-r", "4"]
     command += ["-t", str(len(os.sched_getaffinity(0))), *options]
-    return [max(test["samples_ts"]) for test in json.loads(execute(command))]
+    # docs/applications.md says why.
+    settings = {"GGML_CUDA_DISABLE_FUSION": "1"} if model == "F16" else {}
+    return [max(test["samples_ts"]) for test in json.loads(execute(command, settings))]
 
 
 def study_llama(_rounds: int, _seconds: float) -> None:

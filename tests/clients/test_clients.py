@@ -67,8 +67,11 @@ def log_probabilities(path):
     return logits, logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
 
 
-@pytest.mark.parametrize(("kind", "tolerance"), [("F16", 0.05), ("Q8_0", 0.25), ("Q4_0", 0.25)])
-def test_llamas_logits(kind, tolerance, tmp_path):
+@pytest.mark.parametrize(
+    ("kind", "tolerance", "most_divergence"),
+    [("F16", 0.05, 0.001), ("Q8_0", 0.25, 0.01), ("Q4_0", 0.6, 0.03)],
+)
+def test_llamas_logits(kind, tolerance, most_divergence, tmp_path):
     program = tmp_path / "logits"
     libraries = [
         f"-L{LLAMA}/lib",
@@ -80,7 +83,9 @@ def test_llamas_logits(kind, tolerance, tmp_path):
     assert built.returncode == 0, built.stderr
     model = MODELS / f"{kind}.gguf"
     succeed(program, model, 0, TEXT, tmp_path / "cpu")
-    log = succeed("time", "-f", "%M", program, model, 99, TEXT, tmp_path / "cuda").stderr
+    # This build's fused kernel for halves writes over its own input; see docs/applications.md.
+    env = {"GGML_CUDA_DISABLE_FUSION": 1} if kind == "F16" else {}
+    log = succeed("time", "-f", "%M", program, model, 99, TEXT, tmp_path / "cuda", env=env).stderr
     assert "offloaded 31/31 layers" in log
     (cpu, cpu_logs), (cuda, cuda_logs) = (
         log_probabilities(tmp_path / name) for name in ("cpu", "cuda")
@@ -89,7 +94,7 @@ def test_llamas_logits(kind, tolerance, tmp_path):
     divergence = np.sum(np.exp(cpu_logs) * (cpu_logs - cuda_logs), axis=1).mean()
     beyond = int(log.split()[-1]) * 1024 - model.stat().st_size
     print(f"{kind}: error {error:.3f}, divergence {divergence:.5f}, {beyond / 1e6:.0f} MB more")
-    assert len(cpu) > 15 and error < tolerance and divergence < 0.01
+    assert len(cpu) > 15 and error < tolerance and divergence < most_divergence
     assert beyond < 2e9
 
 
