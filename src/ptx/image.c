@@ -62,7 +62,7 @@ static cw_status fail_damaged(cw_image image, const char *cause, cw_diagnostic *
 
 static cw_status fail_too_large(cw_image image, cw_diagnostic *diagnostic)
 {
-    return cw_fail(diagnostic, CW_INVALID_IMAGE, (cw_location){.file = image.name},
+    return cw_fail(diagnostic, CW_UNSUPPORTED, (cw_location){.file = image.name},
                    "PTX of more than 1 GiB is not supported");
 }
 
@@ -124,7 +124,8 @@ static cw_status decompress(const extraction *self, const entry_header *header,
     size_t size = header->uncompressed_size;
     const char *packed = self->ptx->text;
     if (size > MAX_TEXT_SIZE) {
-        return fail_too_large(self->image, diagnostic);
+        return fail_damaged(
+            self->image, "an entry has an impossible size, beyond the limit of 1 GiB", diagnostic);
     }
     if (header->compressed_size > CW_MIN(header->payload_size, MAX_TEXT_SIZE) ||
         size > (header->flags & FLAG_ZSTD

@@ -28,9 +28,9 @@ static const char *full_folder;
 __attribute__((constructor)) static void start(void)
 {
     const char *number = getenv("FAIL_ALLOCATION");
-    full_folder = getenv("FULL_FOLDER");
-    unsetenv("LD_PRELOAD");
     calls_left = number ? strtol(number, NULL, 10) : 0;
+    unsetenv("LD_PRELOAD");
+    full_folder = getenv("FULL_FOLDER");
 }
 
 static bool fails(void)
