@@ -47,8 +47,12 @@ static void add_targets(cw_arena *arena, cJSON *entry, const cw_program *program
         cJSON *target = cJSON_AddObjectToObject(targets, device->name);
         cJSON_AddBoolToObject(target, "supported", is_supported);
         if (!is_supported) {
-            cJSON_AddStringToObject(target, "reason",
-                                    cw_describe_refusal(arena, program ? &refusal : failure));
+            const cw_diagnostic *cause = program ? &refusal : failure;
+            /* That is no fact about the kernel. */
+            if (cause->status == CW_OUT_OF_MEMORY) {
+                cw_arena_give_up();
+            }
+            cJSON_AddStringToObject(target, "reason", cw_describe_refusal(arena, cause));
         }
     }
 }

@@ -171,6 +171,7 @@ def test_600_generated_kernels(tmp_path, seed):
     compare_generated(tmp_path, 60, seed)
 
 
+@pytest.mark.corpus_full
 def test_every_part_of_the_dialect(tmp_path):
     # Warp cannot compile the last kernel, because it pastes the name `new` into its C++.
     path = tmp_path / "dialect.py"

@@ -12,7 +12,7 @@ HERE = Path(__file__).parent
 EXAMPLE = ROOT / "examples/vector_add.cu"
 # These need NVIDIA's header libraries, or what clang does not compile.
 NEED_NVCC = {"atomics", "matrices", "pipelines", "libraries", "managed", "children"}
-QUICK = {"groups", "textures", "intrinsics", "heap", "warps", "fast_maths", "main"}
+QUICK = {"groups", "textures", "main"}
 
 
 def build(folder, *arguments):

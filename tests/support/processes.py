@@ -70,8 +70,8 @@ def crosswarp(*arguments: object, env: Changes | None = None, **options: Any) ->
     return run(BUILD_DIR / "bin/crosswarp", *arguments, env=changes, **options)
 
 
-def succeed(*command: object, **options: Any) -> str:
+def succeed(*command: object, **options: Any) -> Any:
     """Gives the output of a command that must not fail."""
     result = run(*command, **options)
     assert result.returncode == 0, result.stdout + result.stderr
-    return str(result.stdout)
+    return result.stdout

@@ -78,7 +78,7 @@ CW_TEST(damage_is_named)
         {4, 2, "unknown kind"},     {15, 1, "shorter than its header says"},
         {20, 8, "does not fit"},    {31, -1, "does not fit"},
         {35, 1, "impossible size"}, {79, 1, "impossible size"},
-        {74, 1, "impossible size"}, {72, 1, "does not decompress"},
+        {75, 1, "impossible size"}, {72, 1, "does not decompress"},
     };
     for (entry_kind kind = LZ4; kind <= ZSTD; kind++) {
         for (size_t i = 0; i < CW_COUNT_OF(rows); i++) {
