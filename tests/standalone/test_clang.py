@@ -27,7 +27,7 @@ def programs():
         if source.stem not in NEED_NVCC:
             marks = [] if source.stem in QUICK and variant != "debug" else [pytest.mark.clang_full]
             yield pytest.param(source, flags, id=f"{source.stem}-{variant}", marks=marks)
-    yield pytest.param(HERE / "maths.cu", ["-w"], id="library")
+    yield pytest.param(HERE / "maths.cu", ["-w"], id="library", marks=pytest.mark.clang_full)
     yield pytest.param(HERE / "intrinsics.cu", [], id="more-intrinsics")
 
 
