@@ -69,7 +69,7 @@ def log_probabilities(path):
 
 @pytest.mark.parametrize(
     ("kind", "tolerance", "most_divergence"),
-    [("F16", 0.35, 0.01), ("Q8_0", 0.25, 0.01), ("Q4_0", 0.6, 0.03)],
+    [("F16", 0.05, 0.001), ("Q8_0", 0.25, 0.01), ("Q4_0", 0.6, 0.03)],
 )
 def test_llamas_logits(kind, tolerance, most_divergence, tmp_path):
     program = tmp_path / "logits"
