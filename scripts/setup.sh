@@ -57,7 +57,7 @@ need_packages() {
 need_toolchain() {
     need_packages clang-19 libclang-19-dev lld-19 llvm-19-dev g++ cmake ninja-build pkgconf \
         libzstd-dev liblz4-dev libxxhash-dev libcjson-dev wasi-libc libclang-rt-19-dev-wasm32 \
-        libopenblas0-serial
+        libopenblas0-pthread
 }
 
 create_venv() {

@@ -49,6 +49,28 @@ CASE(a_graph_with_scalars_on_the_device)
     EXPECT(download(y, 4)[3] == 2 * 3 * 1.5f, true);
 }
 
+// Every core calls OpenBLAS at once, and a complex product always takes one of its buffers.
+CASE(a_batch_of_many_small_products)
+{
+    const int count = 100000, size = 4;
+    cublasHandle_t handle;
+    cuComplex *a = pinned_array<cuComplex>(count * size),
+              *c = pinned_array<cuComplex>(count * size);
+    cuComplex one = {1, 0}, zero = {0, 0};
+    for (int i = 0; i < count * size; i++) {
+        a[i].x = i / size % 1000;
+    }
+    SUCCEEDS(cublasCreate(&handle));
+    for (int round = 0; round < 3; round++) {
+        SUCCEEDS(cublasCgemmStridedBatched(handle, CUBLAS_OP_N, CUBLAS_OP_N, 2, 2, 2, &one, a, 2,
+                                           size, a, 2, size, &zero, c, 2, size, count));
+        OK(cudaDeviceSynchronize());
+        for (int i = 0; i < count * size; i++) {
+            EXPECT(c[i].x, 2 * a[i].x * a[i].x);
+        }
+    }
+}
+
 CASE(vectors_and_matrices_are_copied)
 {
     float host[] = {1, 2, 3, 4, 5, 6}, back[6] = {};

@@ -30,6 +30,18 @@ def test_case(program, case, device):
     assert COMPLAINTS[case] in result.stderr if case in COMPLAINTS else not result.stderr
 
 
+@pytest.mark.parametrize(
+    ("build", "variable"),
+    [("serial", "LD_LIBRARY_PATH"), ("pthread", "LD_LIBRARY_PATH"), ("pthread", "LD_PRELOAD")],
+)
+def test_any_openblas_gives_right_sums_on_many_threads(program, build, variable):
+    """The serial build has no locks. A preloaded one stands for the program's own."""
+    [library] = Path("/usr/lib").glob(f"*/openblas-{build}/libopenblas.so.0")
+    env = {variable: library if variable == "LD_PRELOAD" else library.parent}
+    result = run_program(program, "a_batch_of_many_small_products", env=env)
+    assert result.returncode == 0, result.stderr
+
+
 def test_the_checker_knows_what_they_write(program):
     result = crosswarp("check", "--skip", "leak", program, CASES[0])
     assert result.returncode == 0, result.stderr

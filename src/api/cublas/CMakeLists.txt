@@ -1,8 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/(version|statuses)\\.c$")
 add_library(cw_cublas OBJECT ${sources})
-target_compile_definitions(cw_cublas PRIVATE
-  CW_SERIAL_OPENBLAS="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-serial/libopenblas.so.0")
 add_library(cw_cublas_statuses OBJECT statuses.c)
 add_library(cw_cublas_lt OBJECT ../cublas_lt/missing.c)
 

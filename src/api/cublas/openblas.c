@@ -5,25 +5,35 @@
 
 #include "base/text.h"
 
-static void *library;
+enum { BUILT_WITH_PTHREADS = 1 };
 
-/* Debian's build without threads is a file of its own, so the program's own OpenBLAS keeps its
- * threads. */
+static void *library;
+/* A build without threads has no locks, and gives two callers the same buffer. One that uses its
+ * own threads needs none of ours. */
+static bool takes_turns;
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
 static void open_library(void)
 {
+    static const char name[] = "libopenblas.so.0";
+    bool is_the_programs = dlopen(name, RTLD_NOW | RTLD_NOLOAD);
     /* The sanitizers forbid deep binding. */
     int binding = dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") ? 0 : RTLD_DEEPBIND;
-    library = dlopen(CW_SERIAL_OPENBLAS, RTLD_NOW | RTLD_LOCAL | binding);
-    library = library ? library : dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+    void *found = dlopen(name, RTLD_NOW | RTLD_LOCAL | binding);
+    int (*threading)(void) = found ? (int (*)(void))dlsym(found, "openblas_get_parallel") : NULL;
     void (*set_threads)(int) =
-        library ? (void (*)(int))dlsym(library, "openblas_set_num_threads") : NULL;
-    if (set_threads) {
+        found ? (void (*)(int))dlsym(found, "openblas_set_num_threads") : NULL;
+    if (!threading || !set_threads) {
+        (void)fprintf(stderr,
+                      "crosswarp: error: cuBLAS needs OpenBLAS; install libopenblas0-pthread, or "
+                      "any %s\n",
+                      name);
+        return;
+    }
+    library = found;
+    takes_turns = is_the_programs || threading() != BUILT_WITH_PTHREADS;
+    if (!takes_turns) {
         set_threads(1);
-    } else {
-        library = NULL;
-        (void)fputs("crosswarp: error: cuBLAS needs OpenBLAS; install libopenblas0-serial, or any "
-                    "libopenblas.so.0\n",
-                    stderr);
     }
 }
 
@@ -47,7 +57,18 @@ void *cw_openblas_find(cudaDataType type, const char *name)
     return dlsym(library, symbol);
 }
 
+uint32_t cw_openblas_most_callers(void)
+{
+    return takes_turns ? 1 : cw_routine_core_count();
+}
+
 void cw_openblas_call(void *routine, void *const arguments[CW_MAX_BLAS_ARGUMENTS])
 {
+    if (takes_turns) {
+        pthread_mutex_lock(&turn);
+    }
     CW_CALL_FORTRAN(void, routine, arguments);
+    if (takes_turns) {
+        pthread_mutex_unlock(&turn);
+    }
 }

@@ -1,5 +1,5 @@
-/* OpenBLAS, loaded at the first handle. It runs on the calling thread, and ours share out the work.
- */
+/* OpenBLAS, loaded at the first handle. Where it can, it runs on the calling thread, and ours share
+ * out the work. */
 #ifndef CW_API_CUBLAS_OPENBLAS_H
 #define CW_API_CUBLAS_OPENBLAS_H
 
@@ -12,6 +12,9 @@ bool cw_openblas_open(void);
 /* A Fortran routine, such as "?gemm", where the `?` stands for the type's letter. NULL if there is
  * none. */
 void *cw_openblas_find(cudaDataType type, const char *name);
+
+/* How many threads gain from calling it at once. Any number may. */
+uint32_t cw_openblas_most_callers(void);
 
 /* Fortran takes every argument by address, and a routine ignores those past its last. */
 #define CW_CALL_FORTRAN(result, routine, a)                                                      \

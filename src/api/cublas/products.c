@@ -145,7 +145,7 @@ static int tile_size(int whole, int parts)
 static void choose_tiles(product *self)
 {
     bool is_large = (double)self->m * self->n * self->k >= LEAST_SHARED_PRODUCTS;
-    int count = is_large ? CW_MAX((int)cw_routine_core_count() / self->call->batch, 1) : 1;
+    int count = is_large ? CW_MAX((int)cw_openblas_most_callers() / self->call->batch, 1) : 1;
     int down = 1;
     for (int other = 2; other <= count; other++) {
         if (count % other == 0 && self->m / other + self->n / (count / other) <
