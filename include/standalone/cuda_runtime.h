@@ -47,6 +47,10 @@
 #include "crosswarp/maths.h"
 #include "crosswarp/complex.h"
 #endif
+
+#ifdef __CUDACC_RDC__
+#include "crosswarp/children.h"
+#endif
 /* clang-format on */
 
 #endif

@@ -60,12 +60,10 @@ static cw_status compile(const char *const *arguments, cw_diagnostic *diagnostic
 static cw_status build_cuda(build *self, const char *source, const char *output,
                             cw_diagnostic *diagnostic)
 {
-    char nvcc[PATH_MAX];
-    CW_TRY(cw_find_nvcc(nvcc, diagnostic));
-    /* Optimising would take three times as long as all the rest. */
-    CW_TRY(compile((const char *[]){nvcc, "-ptx", "-w", "-Xcicc", "-O0", "-arch=compute_80", "-o",
-                                    output, source, NULL},
-                   diagnostic));
+    /* nvcc's optimiser would take three times as long as all the rest. */
+    const char *flags[] = {"-ptx", "-w", "-Xcicc", "-O0", "-arch=compute_80", "-o", output, source};
+    cw_words words = {.items = flags, .count = CW_COUNT_OF(flags)};
+    CW_TRY(cw_source_compile(self->runner->arena, words, diagnostic));
     cw_file ptx;
     CW_TRY(cw_read_into_arena(self->runner->arena, output, &ptx, diagnostic));
     CW_TRY(cw_runtime_open("vm", diagnostic));

@@ -45,6 +45,7 @@ static const flag_info flags[] = {
     WITH_VALUE("-U", "--undefine-macro"),
     WITH_VALUE("-Werror", "--Werror"),
     WITH_VALUE("-Xarchive", "--archive-options"),
+    WITH_VALUE("-Xcicc", "--cicc-options"),
     WITH_VALUE("-Xcompiler", "--compiler-options"),
     WITH_VALUE("-Xcudafe", "--cudafe-options"),
     WITH_VALUE("-Xfatbin", "--fatbin-options"),

@@ -230,6 +230,50 @@ CASE(special_functions)
     BOTH(lgamma(a), 6, 4, a > -23.0001 && a < -2.2637 ? UNBOUNDED : lgammal(a));
 }
 
+/* All the terms have one sign, so the plain series loses nothing. */
+real modified_bessel(int order, real a)
+{
+    if (fabsl(a) > 800) {
+        return order ? a * INFINITY : INFINITY;
+    }
+    real term = order ? a / 2 : 1, sum = term;
+    for (int k = 1; fabsl(term) > 0x1p-70L * fabsl(sum); k++) {
+        sum += term *= a * a / (4 * k * (k + order));
+    }
+    return std::isnan(a) ? a : sum;
+}
+
+/*
+ * Beyond 8, and for higher orders, the guide bounds the absolute error: by 2.2e-6 for floats and
+ * 5e-12 for doubles. With 3 added, that is at least 8 and 8,192 ulps.
+ */
+#define ABSOLUTE(call, ...) BOTH(call + 3, 8, 8192, (__VA_ARGS__) + 3)
+#define OSCILLATING(name)                                        \
+    BOTH(name(a), 9, 7, fabsl(a) >= 8 ? UNBOUNDED : name##l(a)); \
+    BOTH(fabs(a) < 8 ? 3 : name(a) + 3, 8, 8192, fabsl(a) < 8 ? 3 : name##l(a) + 3)
+/* The host's own functions are exact only to a long double's ulp of 1. */
+#define BESIDE_ZERO(name, zero)                                                    \
+    BOTH(name(decltype(a)(zero) + copysign(0x1p-8f, a) + fmod(a, 0x1p-10f)), 9, 7, \
+         std::isnan(a) ? a : name##l(T(zero) + copysign(0x1p-8f, T(a)) + fmod(T(a), 0x1p-10f)))
+
+CASE(bessel_functions)
+{
+    OSCILLATING(j0);
+    OSCILLATING(j1);
+    OSCILLATING(y0);
+    OSCILLATING(y1);
+    BESIDE_ZERO(j0, 5.5201);
+    BESIDE_ZERO(j1, 3.8317);
+    BESIDE_ZERO(y0, 0.8936);
+    BESIDE_ZERO(y1, 5.4297);
+    ABSOLUTE(F(jn, 3, a), jnl(3, a));
+    ABSOLUTE(F(jn, 128, a), jnl(128, a));
+    ABSOLUTE(F(yn, 20, fabs(a) + 30), ynl(20, fabs(T(a)) + 30));
+    BOTH(F(yn, 6, a), 17, 17, a < 6 ? ynl(6, a) : UNBOUNDED);
+    BOTH(cyl_bessel_i0(a), 6, 6, modified_bessel(0, a));
+    BOTH(cyl_bessel_i1(a), 6, 6, modified_bessel(1, a));
+}
+
 #define WITH_OUTPUT(U, result) \
     [=] {                      \
         U out;                 \

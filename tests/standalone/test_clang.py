@@ -10,8 +10,8 @@ from support.cases import BUILDS, CASE, run_case
 
 HERE = Path(__file__).parent
 EXAMPLE = ROOT / "examples/vector_add.cu"
-# These need NVIDIA's header libraries, or what clang does not compile.
-NEED_NVCC = {"atomics", "matrices", "pipelines", "libraries", "managed", "children"}
+# These need NVIDIA's header libraries.
+NEED_NVCC = {"library_atomics", "matrices", "pipelines", "libraries"}
 QUICK = {"groups", "textures", "main"}
 
 
@@ -29,6 +29,7 @@ def programs():
             yield pytest.param(source, flags, id=f"{source.stem}-{variant}", marks=marks)
     yield pytest.param(HERE / "maths.cu", ["-w"], id="library", marks=pytest.mark.clang_full)
     yield pytest.param(HERE / "intrinsics.cu", [], id="more-intrinsics")
+    yield pytest.param(HERE / "rewritten.cu", ["-rdc=true", "-O2"], id="rewritten")
 
 
 @pytest.mark.parametrize(("source", "flags"), list(programs()))
@@ -38,6 +39,13 @@ def test_cases(source, flags, tmp_path):
     for name in CASE.findall(source.read_text()):
         for device in DEVICES:
             assert run_case(program, name, device).stdout == ""
+
+
+def test_managed_variables_without_rdc(tmp_path):
+    program = build(tmp_path, HERE / "rewritten.cu", "-O2")
+    run_case(program, "managed_variables_start_again_after_a_reset", "cpu")
+    result = crosswarp("check", program, "managed_variables_start_again_after_a_reset")
+    assert result.returncode == 0, result.stderr
 
 
 def test_run_rebuilds_when_a_header_of_the_device_changes(tmp_path):
@@ -103,7 +111,7 @@ def test_the_driver_header_agrees_with_nvidias(tmp_path):
     ("text", "flags", "advice"),
     [
         ("#include <thrust/sort.h>", [], "no header 'thrust/sort.h'.*set CUDA_HOME"),
-        ("__managed__ int n; int main() { return n; }", [], "use cudaMallocManaged"),
+        ("__global__ void k() { k<<<1, 1>>>(); }", [], "needs -rdc=true"),
         ("", ["-cubin"], "no flag '-cubin'.*set CUDA_HOME"),
         ("", ["--compiler", "gcc"], "choose nvcc or clang"),
     ],

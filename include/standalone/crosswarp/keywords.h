@@ -7,9 +7,12 @@
 #ifdef __CUDA__
 #define __CUDACC__ 1
 #define __grid_constant__
-#define __managed__ \
-    __device__      \
-        __attribute__((unavailable("clang has no __managed__; use cudaMallocManaged, or nvcc")))
+/* clang has no such attribute. This alignment marks the variable for `crosswarp cc`. */
+#define __managed__ __device__ __attribute__((aligned(__CW_MANAGED_ALIGNMENT)))
+
+#ifdef __CLANG_RDC__
+#define __CUDACC_RDC__ 1
+#endif
 
 /* With no lines of their own, findings and profiles name the caller's. */
 #define __CW_DEVICE static inline __device__ __attribute__((always_inline, nodebug))

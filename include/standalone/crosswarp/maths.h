@@ -13,6 +13,7 @@
 #include "maths/exponentials.h"
 #include "maths/angles.h"
 #include "maths/special.h"
+#include "maths/bessel.h"
 #include "maths/singles.h"
 /* clang-format on */
 
@@ -46,6 +47,8 @@ __CW_NATIVE(erf) __CW_NATIVE(erfc) __CW_NATIVE(lgamma) __CW_NATIVE(tgamma)
 __CW_BINARY(hypot) __CW_BINARY(rhypot)
 __CW_EXTRA(rcbrt) __CW_EXTRA(sinpi) __CW_EXTRA(cospi)
 __CW_EXTRA(erfcx) __CW_EXTRA(erfinv) __CW_EXTRA(erfcinv) __CW_EXTRA(normcdf) __CW_EXTRA(normcdfinv)
+__CW_EXTRA(j0) __CW_EXTRA(j1) __CW_EXTRA(y0) __CW_EXTRA(y1)
+__CW_EXTRA(cyl_bessel_i0) __CW_EXTRA(cyl_bessel_i1)
 
 __CW_IS(double pow(double x, double y), __cw::pow_of(x, y))
 __CW_IS(float powf(float x, float y), y == 2 ? x * x : __CW_POWER(x, y))
@@ -57,6 +60,8 @@ __CW_IS(float fdividef(float x, float y), x / y)
 #define __CW_OF_SEVERAL(T, f)                                                                   \
     __CW_IS(void sincos##f(T x, T *s, T *c), void((*s = sin##f(x), *c = cos##f(x))))            \
     __CW_IS(void sincospi##f(T x, T *s, T *c), void((*s = sinpi##f(x), *c = cospi##f(x))))      \
+    __CW_IS(T jn##f(int order, T x), __cw::jn_of(order, x))                                     \
+    __CW_IS(T yn##f(int order, T x), __cw::yn_of(order, x))                                     \
     __CW_IS(T norm##f(int count, const T *x), __cw::length_of(count, x, false))                 \
     __CW_IS(T rnorm##f(int count, const T *x), __cw::length_of(count, x, true))                 \
     __CW_IS(T norm3d##f(T x, T y, T z), __cw::length_of<T>({x, y, z}, false))                   \

@@ -1,6 +1,7 @@
 /* The storage of a module's global, constant and managed variables. */
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "checks/checks.h"
 #include "runtime/context.h"
@@ -62,6 +63,42 @@ static cw_memory_kind kind_of_block(const cw_ptx_module *ptx)
 static bool is_own(const cw_module *module, const cw_variables *variables, size_t index)
 {
     return variables == &module->variables || !cw_ptx_variable_at(module->ptx, index)->managed;
+}
+
+/*
+ * nvcc has the host reach a managed variable through a pointer. clang gives the host a variable of
+ * its own instead, which must then be the storage. Gives its address, or 0.
+ */
+static uint64_t storage_on_host(const cw_module *module, const cw_ptx_variable *variable)
+{
+    for (const cw_symbol *symbol = variable->managed ? module->symbols : NULL; symbol;
+         symbol = symbol->next) {
+        if (symbol->kind == CW_SYMBOL_VARIABLE && strcmp(symbol->name, variable->name) == 0) {
+            return (uintptr_t)symbol->address;
+        }
+    }
+    return 0;
+}
+
+/* Moves such variables there, and clears them. */
+static cw_status adopt_host_storage(const cw_module *module, const cw_variables *variables,
+                                    cw_diagnostic *diagnostic)
+{
+    for (size_t i = 0; i < cw_ptx_variable_count(module->ptx); i++) {
+        const cw_ptx_variable *variable = cw_ptx_variable_at(module->ptx, i);
+        uint64_t address = is_own(module, variables, i) ? storage_on_host(module, variable) : 0;
+        if (address && cw_current_device()->gpu) {
+            return cw_fail(diagnostic, CW_UNSUPPORTED, CW_NOWHERE,
+                           "clang compiled the __managed__ variable '%s', which then needs the cpu "
+                           "or the vm device; compile with nvcc, or use cudaMallocManaged",
+                           variable->name);
+        }
+        if (address) {
+            variables->addresses[i] = address;
+            memset(cw_pointer_to(address), 0, variable->size);
+        }
+    }
+    return CW_OK;
 }
 
 static cw_status fail_for_memory(cw_diagnostic *diagnostic)
@@ -163,6 +200,7 @@ static cw_status create(const cw_module *module, cw_variables *variables, cw_dia
     } else {
         find_on_device(module->ptx, variables);
     }
+    CW_TRY(adopt_host_storage(module, variables, diagnostic));
     for (; variables->published < count; variables->published++) {
         if (!publish(module, variables, variables->published)) {
             return fail_for_memory(diagnostic);
@@ -193,6 +231,7 @@ static cw_status restart(const cw_module *module, cw_variables *variables,
                          cw_diagnostic *diagnostic)
 {
     if (!variables->device_module) {
+        CW_TRY(adopt_host_storage(module, variables, diagnostic));
         return initialise(module, variables, diagnostic);
     }
     destroy(module, variables);

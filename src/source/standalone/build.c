@@ -15,7 +15,8 @@ typedef struct {
     cw_arena *arena;
     cw_clang_plan plan;
     const char *headers;
-    cw_text rules; /* for make, from each compilation so far */
+    const char *product; /* what the user will find */
+    cw_text rules;       /* for make, from each compilation so far */
     unsigned file_count;
     cw_diagnostic *diagnostic;
 } build;
@@ -64,12 +65,17 @@ static cw_status explain(const char *errors, cw_diagnostic *diagnostic)
                 (int)(end - quote), quote);
         }
     }
+    if (strstr(errors, "reference to __global__ function")) {
+        return cw_fail(diagnostic, CW_COMPILER_FAILED, CW_NOWHERE,
+                       "clang failed; a launch from device code needs -rdc=true");
+    }
     return cw_fail(diagnostic, CW_COMPILER_FAILED, CW_NOWHERE,
                    "clang failed; for code that only nvcc accepts, " CW_HOW_TO_GET_NVCC);
 }
 
 static cw_status execute(build *self, cw_words command, const char *output)
 {
+    add_list(self, &command, self->plan.warnings);
     ADD(self, &command, "-Qunused-arguments", "-o", output);
     CW_PUSH(self->arena, command, NULL);
     cw_process_result result;
@@ -91,10 +97,9 @@ static cw_status compile(build *self, cw_words command, const char *source, cons
 {
     const cw_clang_plan *plan = &self->plan;
     const char *rule_path = new_file(self, ".d");
-    const char *named = self->job->arguments.output ? self->job->arguments.output : output;
-    add_list(self, &command, plan->common);
+    add_list(self, &command, plan->macros);
     ADD(self, &command, "-isystem", self->headers, "-MD", "-MF", rule_path, "-MQ",
-        plan->rule_target ? plan->rule_target : named, as_file(self, source));
+        plan->rule_target ? plan->rule_target : self->product, as_file(self, source));
     CW_TRY(execute(self, command, output));
     cw_file rule;
     CW_TRY(cw_read_into_arena(self->arena, rule_path, &rule, self->diagnostic));
@@ -112,8 +117,7 @@ static cw_words cuda_command(build *self, const char *source)
         cw_arena_format(self->arena, "--cuda-gpu-arch=%s", self->plan.architecture),
         /* The two sides name the file's static variables alike by this. */
         "-fuse-cuid=none", "-Xclang",
-        cw_arena_format(self->arena, "-cuid=%s", realpath(source, full_path) ? full_path : source),
-        "-include", cw_arena_format(self->arena, "%s/cuda_runtime.h", self->headers));
+        cw_arena_format(self->arena, "-cuid=%s", realpath(source, full_path) ? full_path : source));
     if (self->plan.is_relocatable) {
         ADD(self, &command, "-Xclang", "-fgpu-rdc");
     }
@@ -121,40 +125,97 @@ static cw_words cuda_command(build *self, const char *source)
     return command;
 }
 
-static cw_status compile_for_device(build *self, const char *source, const char *output)
+typedef enum { DEVICE_SIDE, HOST_SIDE, HOST_SIDE_WITH_MANAGED_VARIABLES } side;
+
+static cw_words with_headers(build *self, cw_words command, side which)
 {
-    cw_words command = cuda_command(self, source);
-    ADD(self, &command, "--cuda-device-only", "-S", "-O3", "-fno-math-errno");
-    add_list(self, &command, self->plan.device);
-    return compile(self, command, source, output);
+    cw_words whole = {0};
+    add_list(self, &whole, command);
+    ADD(self, &whole,
+        cw_arena_format(self->arena, "-D__CW_MANAGED_ALIGNMENT=%d", CW_MANAGED_ALIGNMENT),
+        "-include", cw_arena_format(self->arena, "%s/cuda_runtime.h", self->headers));
+    if (which == HOST_SIDE_WITH_MANAGED_VARIABLES) {
+        ADD(self, &whole, "-include",
+            cw_arena_format(self->arena, "%s/crosswarp/managed.h", self->headers));
+    }
+    return whole;
 }
 
-static cw_status embed_device_code(build *self, const char *source, cw_words *command)
+static cw_status compile_side(build *self, cw_words command, side which, const char *source,
+                              const char *output)
+{
+    const char *path = new_file(self, ".cu");
+    const char *rewritten = NULL;
+    if (self->plan.is_relocatable) {
+        cw_words preprocess = with_headers(self, command, which);
+        cw_file text;
+        ADD(self, &preprocess, "-E", "-w");
+        CW_TRY(compile(self, preprocess, source, path));
+        CW_TRY(cw_read_into_arena(self->arena, path, &text, self->diagnostic));
+        rewritten = cw_rewrite_child_launches(self->arena, text.data, which == DEVICE_SIDE);
+    }
+    if (!rewritten) {
+        return compile(self, with_headers(self, command, which), source, output);
+    }
+    /* clang would compile -xcuda-cpp-output for the host alone, so this is plain source again. */
+    CW_TRY(cw_file_write(path, rewritten, strlen(rewritten), 0600, self->diagnostic));
+    ADD(self, &command, "-undef", path);
+    return execute(self, command, output);
+}
+
+typedef struct {
+    const char *text;
+    bool has_managed_variables;
+} device_code;
+
+static cw_status compile_for_device(build *self, const char *source, device_code *code)
 {
     const char *path = new_file(self, ".ptx");
+    cw_words command = cuda_command(self, source);
     cw_file ptx;
-    CW_TRY(compile_for_device(self, source, path));
+    ADD(self, &command, "--cuda-device-only", "-S", "-O3", "-fno-math-errno");
+    add_list(self, &command, self->plan.device);
+    CW_TRY(compile_side(self, command, DEVICE_SIDE, source, path));
     CW_TRY(cw_read_into_arena(self->arena, path, &ptx, self->diagnostic));
-    unsigned architecture = strtoul(self->plan.architecture + strlen("sm_"), NULL, 10);
     const char *text =
         self->plan.is_relocatable ? cw_mend_static_names(self->arena, ptx.data) : ptx.data;
+    const char *marked = cw_mark_managed_variables(self->arena, text);
+    *code = (device_code){marked ? marked : text, marked != NULL};
+    return CW_OK;
+}
+
+static cw_status compile_ptx(build *self, const char *source, const char *output)
+{
+    device_code code;
+    CW_TRY(compile_for_device(self, source, &code));
+    return cw_file_write(output, code.text, strlen(code.text), 0666, self->diagnostic);
+}
+
+static cw_status compile_cuda_object(build *self, const char *source, const char *output)
+{
+    device_code code;
+    CW_TRY(compile_for_device(self, source, &code));
+    unsigned architecture = strtoul(self->plan.architecture + strlen("sm_"), NULL, 10);
     cw_image image =
-        cw_image_wrap(self->arena, (cw_image){source, text, strlen(text)}, architecture);
-    ADD(self, command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", path);
-    return cw_file_write(path, image.data, image.size, 0600, self->diagnostic);
+        cw_image_wrap(self->arena, (cw_image){source, code.text, strlen(code.text)}, architecture);
+    const char *path = new_file(self, ".fatbin");
+    CW_TRY(cw_file_write(path, image.data, image.size, 0600, self->diagnostic));
+    cw_words command = cuda_command(self, source);
+    ADD(self, &command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", path,
+        "-c");
+    add_list(self, &command, self->plan.host);
+    side which = code.has_managed_variables ? HOST_SIDE_WITH_MANAGED_VARIABLES : HOST_SIDE;
+    return compile_side(self, command, which, source, output);
 }
 
 static cw_status compile_object(build *self, const char *source, const char *output)
 {
-    cw_words command = {0};
     if (self->plan.is_all_cuda || cw_path_has_suffix(source, ".cu")) {
-        command = cuda_command(self, source);
-        CW_TRY(embed_device_code(self, source, &command));
-    } else {
-        ADD(self, &command, CW_CLANG);
-        add_list(self, &command, cw_path_has_suffix(source, ".c") ? (cw_words){0} : self->plan.cxx);
+        return compile_cuda_object(self, source, output);
     }
-    ADD(self, &command, "-c");
+    cw_words command = {0};
+    ADD(self, &command, CW_CLANG, "-c");
+    add_list(self, &command, cw_path_has_suffix(source, ".c") ? (cw_words){0} : self->plan.cxx);
     add_list(self, &command, self->plan.host);
     return compile(self, command, source, output);
 }
@@ -179,7 +240,7 @@ static cw_status name_parts(build *self, const char *object, cw_words *aliases)
     return CW_OK;
 }
 
-static cw_status link_program(build *self, const char *output)
+static cw_status link_program(build *self)
 {
     cw_words command = {0};
     cw_words aliases = {0};
@@ -201,15 +262,15 @@ static cw_status link_program(build *self, const char *output)
     }
     add_list(self, &command, self->plan.host);
     add_list(self, &command, self->plan.link);
-    return execute(self, command, output);
+    return execute(self, command, self->product);
 }
 
-static cw_status write_rules(build *self, const char *output)
+static cw_status write_rules(build *self)
 {
     const char *path =
         self->plan.rule_path
             ? self->plan.rule_path
-            : cw_arena_format(self->arena, "%s.d", cw_without_suffix(self->arena, output));
+            : cw_arena_format(self->arena, "%s.d", cw_without_suffix(self->arena, self->product));
     return self->plan.wants_rule
                ? cw_file_write(path, self->rules.data, self->rules.length, 0666, self->diagnostic)
                : CW_OK;
@@ -228,8 +289,9 @@ static cw_status compile_each(build *self, const char *chosen)
                                  : cw_arena_format(self->arena, "./%s.%s",
                                                    cw_without_suffix(self->arena, basename(*input)),
                                                    makes_ptx ? "ptx" : "o");
-        CW_TRY((makes_ptx ? compile_for_device : compile_object)(self, *input, output));
-        CW_TRY(write_rules(self, output));
+        self->product = output;
+        CW_TRY((makes_ptx ? compile_ptx : compile_object)(self, *input, output));
+        CW_TRY(write_rules(self));
     }
     return CW_OK;
 }
@@ -246,7 +308,7 @@ cw_status cw_build_with_clang(cw_nvcc_job *job, cw_diagnostic *diagnostic)
     if (self.plan.goal != CW_MAKES_PROGRAM) {
         return compile_each(&self, output);
     }
-    output = output ? output : "a.out";
-    CW_TRY(link_program(&self, output));
-    return write_rules(&self, output);
+    self.product = output ? output : "a.out";
+    CW_TRY(link_program(&self));
+    return write_rules(&self);
 }

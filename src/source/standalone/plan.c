@@ -14,8 +14,8 @@ static const struct {
     size_t list;
     const char *words;
 } fixed[] = {
-    {"-w", LIST(common), "-w"},
-    {"-Werror=all-warnings", LIST(common), "-Werror"},
+    {"-w", LIST(warnings), "-w"},
+    {"-Werror=all-warnings", LIST(warnings), "-Werror"},
     {"-g", LIST(host), "-g"},
     {"-G", LIST(device), "-O1 -gline-directives-only"},
     {"-lineinfo", LIST(device), "-gline-directives-only"},
@@ -24,7 +24,7 @@ static const struct {
     {"-prec-div=false", LIST(device), "-mllvm -nvptx-prec-divf32=1"},
     {"-prec-sqrt=false", LIST(device), ROUGH_ROOTS},
     {"-use_fast_math", LIST(device), "-D__CW_FAST_MATH " FLUSH " " ROUGH_DIVISION " " ROUGH_ROOTS},
-    {"-default-stream=per-thread", LIST(common), "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"},
+    {"-default-stream=per-thread", LIST(macros), "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"},
     {"-shared", LIST(link), "-shared"},
 };
 
@@ -34,14 +34,14 @@ static const struct {
     size_t list;
     const char *prefix;
 } valued[] = {
-    {"-D", LIST(common), "-D"},
-    {"-U", LIST(common), "-U"},
-    {"-I", LIST(common), "-I"},
+    {"-D", LIST(macros), "-D"},
+    {"-U", LIST(macros), "-U"},
+    {"-I", LIST(macros), "-I"},
     {"-O", LIST(host), "-O"},
     {"-L", LIST(link), "-L"},
     {"-l", LIST(link), "-l"},
-    {"-isystem", LIST(common), "-isystem"},
-    {"-include", LIST(common), "--include="},
+    {"-isystem", LIST(macros), "-isystem"},
+    {"-include", LIST(macros), "--include="},
     {"-std", LIST(cxx), "-std="},
 };
 
@@ -73,6 +73,7 @@ static const char *const idle[] = {
     "-t",
     "-Werror",
     "-Wno-deprecated-gpu-targets",
+    "-Xcicc",
     "-Xcudafe",
     "-Xfatbin",
     "-Xnvlink",

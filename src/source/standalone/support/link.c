@@ -15,6 +15,8 @@ typedef void registrar(void **module);
 
 void **__cudaRegisterFatBinary(wrapper *image);
 void __cudaRegisterFatBinaryEnd(void **module);
+/* An object with managed variables defines this. */
+__attribute__((weak, visibility("hidden"))) void __crosswarp_open_module(void **module);
 
 static wrapper linked = {.version = 2};
 static registrar **registrars;
@@ -43,5 +45,8 @@ __attribute__((constructor)) static void register_parts(void)
             registrars[i](module);
         }
         __cudaRegisterFatBinaryEnd(module);
+        if (__crosswarp_open_module) {
+            __crosswarp_open_module(module);
+        }
     }
 }

@@ -1,16 +1,5 @@
-/*
- * With -rdc, clang renames a static variable once it sees the host use it. Functions that came
- * before that use keep the old name, which is then declared and never defined.
- */
-#include <ctype.h>
-#include <string.h>
-
+/* Mends the variables of clang's PTX. */
 #include "source/standalone/standalone.h"
-
-static bool is_in_name(char character)
-{
-    return isalnum((unsigned char)character) || character == '_' || character == '$';
-}
 
 static const char *rename_variable(cw_arena *arena, const char *ptx, const char *old_name,
                                    const char *suffix)
@@ -19,7 +8,7 @@ static const char *rename_variable(cw_arena *arena, const char *ptx, const char 
     size_t length = strlen(old_name);
     const char *rest = ptx;
     for (const char *at = ptx; (at = strstr(at, old_name)); at += length) {
-        if (is_in_name(at[-1]) || is_in_name(at[length])) {
+        if (cw_is_in_symbol(at[-1]) || cw_is_in_symbol(at[length])) {
             continue;
         }
         const char *line = (const char *)memrchr(ptx, '\n', (size_t)(at - ptx)) + 1;
@@ -42,7 +31,7 @@ const char *cw_mend_static_names(cw_arena *arena, const char *ptx)
         const char *mark =
             memmem(line, 1 + strcspn(line + 1, "\n"), "__static__", strlen("__static__"));
         const char *start = mark;
-        while (mark && is_in_name(start[-1])) {
+        while (mark && cw_is_in_symbol(start[-1])) {
             start--;
         }
         if (start < mark) {
@@ -52,4 +41,20 @@ const char *cw_mend_static_names(cw_arena *arena, const char *ptx)
         }
     }
     return mended;
+}
+
+const char *cw_mark_managed_variables(cw_arena *arena, const char *ptx)
+{
+    const char *mark = cw_arena_format(arena, ".global .align %d ", CW_MANAGED_ALIGNMENT);
+    cw_text result = {.arena = arena};
+    const char *rest = ptx;
+    for (const char *at; (at = strstr(rest, mark)); rest = at + strlen(mark)) {
+        cw_text_format(&result, "%.*s.global .attribute(.managed) %s", (int)(at - rest), rest,
+                       mark + strlen(".global "));
+    }
+    if (rest == ptx) {
+        return NULL;
+    }
+    cw_text_add(&result, rest);
+    return result.data;
 }
