@@ -4,22 +4,16 @@ import re
 
 import pytest
 
-from support import LIBRARY_DIR, ROOT, run
+from support import LIBRARY_DIR, ROOT, succeed
 
 HEADER = ROOT / "include/cuda_runtime.h"
-DRIVER = ROOT / "src/api/driver"
+STANDALONE = ROOT / "include/standalone"
 # Older toolkits had these, and clang still calls them.
 OLD_LAUNCH_CALLS = {"cudaConfigureCall", "cudaSetupArgument", "cudaLaunch", "cudaLaunch_ptsz"}
 
 
-def output_of(*command):
-    result = run(*command)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
-
-
 def defined_symbols(*arguments):
-    lines = output_of("nm", "--defined-only", *arguments).splitlines()
+    lines = succeed("nm", "--defined-only", *arguments).splitlines()
     return {words[2] for words in map(str.split, lines) if len(words) == 3}
 
 
@@ -36,7 +30,7 @@ def nvidia_functions(nvidia_symbols):
 @pytest.fixture(scope="module")
 def declarations():
     """Our header as C sees it, without what it includes."""
-    text = output_of("cc", "-E", "-P", "-x", "c", HEADER)
+    text = succeed("cc", "-E", "-P", "-x", "c", HEADER)
     return " ".join(text[text.index("typedef struct uint3") :].split())
 
 
@@ -49,7 +43,7 @@ def members_of(body):
 
 
 def layout_expressions(declarations):
-    yield from re.findall(r"(\w+) = -?\d", declarations)
+    yield from re.findall(r"(\w+) = [-(]?\d", declarations)
     braces = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
     for tag, body, alias in re.findall(rf"((?:struct|union) \w*) ?{braces} ?(\w*);", declarations):
         name = alias or tag
@@ -65,8 +59,8 @@ def values_of(expressions, header, folders, tmp_path):
     probe = tmp_path / "probe.c"
     includes = f"#include <stddef.h>\n#include <stdio.h>\n#include <{header}>\n"
     probe.write_text(includes + "int main(void) {\n" + "\n".join(lines) + "\n}\n")
-    output_of("cc", *(f"-I{folder}" for folder in folders), probe, "-o", tmp_path / "probe")
-    return output_of(tmp_path / "probe").splitlines()
+    succeed("cc", *(f"-I{folder}" for folder in folders), probe, "-o", tmp_path / "probe")
+    return succeed(tmp_path / "probe").splitlines()
 
 
 def test_constants_and_layouts_are_nvidias(declarations, cuda_home, tmp_path):
@@ -79,19 +73,38 @@ def test_constants_and_layouts_are_nvidias(declarations, cuda_home, tmp_path):
     assert ours == values_of(expressions, "cuda_runtime.h", [cuda_home / "include"], tmp_path)
 
 
-def test_the_drivers_constants_and_layouts_are_nvidias(cuda_home, tmp_path):
-    text = re.sub(r"/\*.*?\*/", "", (DRIVER / "types.h").read_text(), flags=re.DOTALL)
-    expressions = list(layout_expressions(" ".join(text.split())))
-    assert "offsetof(CUDA_MEMCPY3D, dstPitch)" in expressions
-    expressions = [each for each in expressions if "allocFlags.reserved" not in each]
-    ours = values_of(expressions, DRIVER / "types.h", [HEADER.parent, ROOT / "src"], tmp_path)
+@pytest.fixture(scope="module")
+def driver_declarations():
+    text = succeed("cc", "-E", "-P", "-x", "c", STANDALONE / "cuda.h")
+    return " ".join(text[text.index("typedef int CUdevice") :].split())
+
+
+def test_the_drivers_constants_and_layouts_are_nvidias(driver_declarations, cuda_home, tmp_path):
+    expressions = list(layout_expressions(driver_declarations))
+    assert {"offsetof(CUDA_MEMCPY3D, dstPitch)", "CUDA_ERROR_NOT_READY"} <= set(expressions)
+    expressions += ["CUDA_VERSION", "CU_STREAM_PER_THREAD", "CU_LAUNCH_PARAM_BUFFER_SIZE"]
+    ours = values_of(expressions, "cuda.h", [STANDALONE], tmp_path)
     assert ours == values_of(expressions, "cuda.h", [cuda_home / "include"], tmp_path)
+
+
+def test_the_drivers_prototypes_are_nvidias(driver_declarations, cuda_home, tmp_path):
+    """Each must be declared alike, and its plain name must mean the same form."""
+    prototypes = re.findall(r"CUresult (cu\w+)(\([^;]*;)", driver_declarations)
+    assert len(prototypes) > 200
+    lines = ["#include <cuda.h>", "#define TEXT(x) #x", "#define MEANING(x) TEXT(x)"]
+    for name, parameters in prototypes:
+        plain = re.sub(r"_v\d$", "", name)
+        lines.append(f'_Static_assert(sizeof MEANING({plain}) == sizeof "{name}", "{name}");')
+        lines.append(f"void *{name}_exists = {name}; CUresult {name}{parameters}")
+    source = tmp_path / "both.c"
+    source.write_text("\n".join(lines))
+    succeed("cc", "-fsyntax-only", "-w", "-I", cuda_home / "include", source)
 
 
 def test_libcuda_has_every_function_that_the_header_can_select(cuda_home):
     exported = defined_symbols("-D", LIBRARY_DIR / "crosswarp/libcuda.so.1")
     for flags in ([], ["-DCUDA_API_PER_THREAD_DEFAULT_STREAM"]):
-        text = output_of("cc", "-E", "-P", *flags, cuda_home / "include/cuda.h")
+        text = succeed("cc", "-E", "-P", *flags, cuda_home / "include/cuda.h")
         declared = set(re.findall(r"^(?!static).*CUresult +(cu\w+) ?\(", text, re.MULTILINE))
         assert len(declared) > 400
         assert declared <= exported
@@ -110,7 +123,7 @@ def test_prototypes_are_nvidias(declarations, cuda_home, tmp_path):
     assert "cudaMemcpy2DAsync(" in prototypes
     source = tmp_path / "both.c"
     source.write_text(f"#include <cuda_runtime.h>\n{prototypes}\n")
-    output_of("cc", "-fsyntax-only", "-I", cuda_home / "include", source)
+    succeed("cc", "-fsyntax-only", "-I", cuda_home / "include", source)
 
 
 @pytest.mark.parametrize(("flag", "name"), [("-D", "libptxrt.so"), ("-g", "libptxrt.a")])
@@ -122,11 +135,11 @@ def test_libcudart_has_nvidias_name_and_versions(nvidia_symbols):
     library = LIBRARY_DIR / "crosswarp/libcudart.so"
     extra = {f"{name}@@libcudart.so.13" for name in OLD_LAUNCH_CALLS}
     assert defined_symbols("-D", library) == nvidia_symbols | extra
-    assert "soname: [libcudart.so.13]" in output_of("readelf", "-d", library)
+    assert "soname: [libcudart.so.13]" in succeed("readelf", "-d", library)
 
 
 def test_the_core_needs_only_the_c_library():
-    dynamic = output_of("readelf", "-d", LIBRARY_DIR / "libcrosswarp-core.so")
+    dynamic = succeed("readelf", "-d", LIBRARY_DIR / "libcrosswarp-core.so")
     assert set(re.findall(r"Shared library: \[(lib\w+)", dynamic)) == {"libc", "libm"}
 
 

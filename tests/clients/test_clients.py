@@ -21,7 +21,7 @@ TEXT = (
 )
 
 
-def succeed(*arguments, **options):
+def run_client(*arguments, **options):
     result = crosswarp("run", *arguments, timeout=3000, **options)
     assert result.returncode == 0, result.stderr[-4000:]
     return result
@@ -40,7 +40,7 @@ def test_candles_own_tests():
     outcomes = {}
     for program in (HERE / "candle" / each for each in programs):
         for name in re.findall(
-            r"^(\S*(?:gpu|cuda)\S*): test$", succeed(program, "--list").stdout, re.M
+            r"^(\S*(?:gpu|cuda)\S*): test$", run_client(program, "--list").stdout, re.M
         ):
             result = crosswarp(
                 "run", program, "--exact", name, env={"CROSSWARP_TUNING": None}, timeout=900
@@ -82,10 +82,10 @@ def test_llamas_logits(kind, tolerance, most_divergence, tmp_path):
     built = run("cc", HERE / "logits.c", f"-I{LLAMA}/include", *libraries, "-o", program)
     assert built.returncode == 0, built.stderr
     model = MODELS / f"{kind}.gguf"
-    succeed(program, model, 0, TEXT, tmp_path / "cpu")
+    run_client(program, model, 0, TEXT, tmp_path / "cpu")
     # This build's fused kernel for halves writes over its own input; see docs/applications.md.
     env = {"GGML_CUDA_DISABLE_FUSION": 1} if kind == "F16" else {}
-    log = succeed("time", "-f", "%M", program, model, 99, TEXT, tmp_path / "cuda", env=env).stderr
+    log = run_client("time", "-f", "%M", program, model, 99, TEXT, tmp_path / "cuda", env=env).stderr
     assert "offloaded 31/31 layers" in log
     (cpu, cpu_logs), (cuda, cuda_logs) = (
         log_probabilities(tmp_path / name) for name in ("cpu", "cuda")
@@ -100,18 +100,18 @@ def test_llamas_logits(kind, tolerance, most_divergence, tmp_path):
 
 def test_llama_generates_text():
     arguments = ["-m", MODELS / "Q8_0.gguf", "-ngl", 99, "-n", 8, "The capital of France is"]
-    assert "France is Paris" in succeed(LLAMA / "bin/llama-simple", *arguments).stdout
+    assert "France is Paris" in run_client(LLAMA / "bin/llama-simple", *arguments).stdout
 
 
 def test_pycuda(tmp_path):
     python = DEPS_DIR / "pycuda/bin/python"
     assert (
         "Crosswarp"
-        in succeed(python, HERE / "with_pycuda.py", env={"PYCUDA_CACHE_DIR": tmp_path}).stdout
+        in run_client(python, HERE / "with_pycuda.py", env={"PYCUDA_CACHE_DIR": tmp_path}).stdout
     )
 
 
 @pytest.mark.parametrize("form", ["ptx", "cubin"])
 def test_nvrtc(form):
     flags = ["-std=c++17", "-lnvrtc", "-lcuda"]
-    assert succeed(*flags, HERE / "with_nvrtc.cu", form).stdout == "42\n"
+    assert run_client(*flags, HERE / "with_nvrtc.cu", form).stdout == "42\n"

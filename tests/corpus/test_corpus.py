@@ -110,6 +110,13 @@ def test_pairs_verify(tmp_path, target, count):
     assert [record["metadata"]["verified"] for record in records(tmp_path)] == [True] * count
 
 
+def test_pairs_verify_without_nvcc(tmp_path):
+    arguments = ["-n", 24, "-d", "cuda", "--verify", "-o", tmp_path]
+    result = crosswarp("corpus", *arguments, env={"CROSSWARP_COMPILER": "clang"})
+    assert result.returncode == 0, result.stderr
+    assert [record["metadata"]["verified"] for record in records(tmp_path)] == [True] * 24
+
+
 @pytest.mark.parametrize(
     ("direction", "witness"), [("backward", "finite differences"), ("forward", "the Python source")]
 )
@@ -119,7 +126,7 @@ def test_a_planted_fault_is_caught(tmp_path, cuda_home, direction, witness):
     compiler.parent.mkdir()
     compiler.write_text(f"""#!{sys.executable}
 import os, pathlib, re, sys
-path = pathlib.Path(sys.argv[-1])
+path = next(pathlib.Path(word) for word in sys.argv if word.endswith(".cu"))
 spoil = lambda found: found[0].replace("cosf(", "sinf(")
 path.write_text(re.sub(r"(?s)_{direction}\\(.*?\\n}}", spoil, path.read_text()))
 os.execv({str(cuda_home / "bin/nvcc")!r}, [{str(cuda_home / "bin/nvcc")!r}, *sys.argv[1:]])

@@ -251,7 +251,8 @@ real modified_bessel(int order, real a)
 #define OSCILLATING(name)                                        \
     BOTH(name(a), 9, 7, fabsl(a) >= 8 ? UNBOUNDED : name##l(a)); \
     BOTH(fabs(a) < 8 ? 3 : name(a) + 3, 8, 8192, fabsl(a) < 8 ? 3 : name##l(a) + 3)
-/* The host's own functions are exact only to a long double's ulp of 1. */
+/* Stays 2^-8 from the zero, since the host's functions lose their relative accuracy nearer to it.
+ */
 #define BESIDE_ZERO(name, zero)                                                    \
     BOTH(name(decltype(a)(zero) + copysign(0x1p-8f, a) + fmod(a, 0x1p-10f)), 9, 7, \
          std::isnan(a) ? a : name##l(T(zero) + copysign(0x1p-8f, T(a)) + fmod(T(a), 0x1p-10f)))

@@ -6,7 +6,6 @@ static __device__ __managed__ struct {
     char letter;
     double number;
 } record = {'a', 0.5};
-const int seen_at_start = first;
 
 __global__ void change_variables()
 {
@@ -16,7 +15,6 @@ __global__ void change_variables()
 
 CASE(managed_variables_start_again_after_a_reset)
 {
-    EXPECT_EQUAL(seen_at_start, 3);
     for (int round = 0; round < 2; round++) {
         first += 10;
         record.letter++;

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import DEVICES, ROOT, crosswarp, find_cuda_home, run, run_program
+from support import DEVICES, ROOT, crosswarp, find_cuda_home, run_program
 from support.cases import BUILDS, CASE, run_case
 
 HERE = Path(__file__).parent
@@ -48,6 +48,24 @@ def test_managed_variables_without_rdc(tmp_path):
     assert result.returncode == 0, result.stderr
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "driver",
+        *(
+            pytest.param(name, marks=pytest.mark.clang_full)
+            for name in ["captures", "devices", "graphs", "memory", "streams"]
+        ),
+    ],
+)
+def test_the_apis(name, tmp_path):
+    source = ROOT / f"tests/api/{name}.cu"
+    program = build(tmp_path, source, "-w", "-lcuda")
+    for case in CASE.findall(source.read_text()):
+        result = crosswarp("run", program, case)
+        assert (result.returncode, result.stderr) == (0, ""), case
+
+
 def test_run_rebuilds_when_a_header_of_the_device_changes(tmp_path):
     source = tmp_path / "two words $x.cu"
     source.write_text(
@@ -88,23 +106,6 @@ def test_the_driver_api_runs_translated_ptx(tmp_path):
     )
     crosswarp("translate", "--compiler", "clang", "--to", "ptx", tmp_path / "add.cu", "-o", ptx)
     assert run_program(build(tmp_path, HERE / "driver.c", "-lcuda"), ptx).stdout == "7 7 5\n"
-
-
-def test_the_driver_header_agrees_with_nvidias(tmp_path):
-    """C refuses a second declaration of another type, and each number is compared."""
-    folder = ROOT / "include/standalone"
-    text = "".join(path.read_text() for path in [folder / "cuda.h", *folder.glob("*/driver_*.h")])
-    numbers = re.findall(r"\b(CU\w+) = (\d+)", text)
-    functions = re.findall(r"^CUresult cu[^;]*;", text, re.MULTILINE)
-    assert len(numbers) > 200 and len(functions) > 70
-    lines = [
-        f'_Static_assert({name} == {value}, "");'
-        for name, value in numbers
-        if name != "CU_FUNC_ATTRIBUTE_MAX"
-    ]
-    (tmp_path / "both.c").write_text("\n".join(["#include <cuda.h>", *functions, *lines]))
-    result = run("gcc", "-fsyntax-only", "-I", find_cuda_home() / "include", tmp_path / "both.c")
-    assert result.returncode == 0, result.stderr
 
 
 @pytest.mark.parametrize(

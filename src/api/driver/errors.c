@@ -19,10 +19,10 @@ int cw_front_end_fail(int error)
 static const char *name_of(int error)
 {
     switch (error) {
-#define ERROR(name, code) \
+#define CW_ERROR(name, code) \
     case code: return #name;
-#include "api/driver/errors.def"
-#undef ERROR
+#include <standalone/crosswarp/driver/errors.def>
+#undef CW_ERROR
     default: return NULL;
     }
 }

@@ -256,9 +256,7 @@ static cw_llvm_value by_hand(cw_llvm_writer *out, const cw_instruction *instruct
     case CW_OP_SHL:
     case CW_OP_SHR_S:
     case CW_OP_SHR_U: return shift(out, instruction, a, sources[1]);
-    case CW_OP_LEADING_ZEROS:
-        return cw_llvm_intrinsic(
-            out, "ctlz", CW_LLVM_ARGUMENTS(a, cw_llvm_constant(out, cw_llvm_integer(1, 0), false)));
+    case CW_OP_LEADING_ZEROS: return cw_llvm_leading_zeros(out, a);
     case CW_OP_DOT4: return dot4(out, sources, instruction->attributes.immediate);
     case CW_OP_SELECT: return cw_llvm_select(out, a, sources[1], sources[2]);
     case CW_OP_FROUND:

@@ -136,6 +136,8 @@ cw_llvm_value cw_llvm_call(cw_llvm_writer *out, cw_llvm_type result, const char 
 /* Calls "llvm.NAME" for the first argument's type, which is the result's too. */
 cw_llvm_value cw_llvm_intrinsic(cw_llvm_writer *out, const char *name, unsigned count,
                                 const cw_llvm_value *arguments);
+/* Of zero, it is the number of bits. */
+cw_llvm_value cw_llvm_leading_zeros(cw_llvm_writer *out, cw_llvm_value value);
 
 /* For the last two parameters of those two. */
 #define CW_LLVM_ARGUMENTS(...)                                                        \

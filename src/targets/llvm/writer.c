@@ -322,6 +322,12 @@ cw_llvm_value cw_llvm_intrinsic(cw_llvm_writer *out, const char *name, unsigned 
                         count, arguments);
 }
 
+cw_llvm_value cw_llvm_leading_zeros(cw_llvm_writer *out, cw_llvm_value value)
+{
+    cw_llvm_value is_poison_at_zero = cw_llvm_constant(out, cw_llvm_integer(1, 0), false);
+    return cw_llvm_intrinsic(out, "ctlz", CW_LLVM_ARGUMENTS(value, is_poison_at_zero));
+}
+
 cw_llvm_label cw_llvm_new_label(cw_llvm_writer *out)
 {
     return cw_arena_format(out->arena, "l%u", out->next_name++);

@@ -182,10 +182,8 @@ cw_llvm_value cw_test_bits(cw_emitter *self, const cw_bit_test *test)
     cw_llvm_value can_pass = {0};
     if (test->is_highest_only) {
         can_pass = cw_llvm_compare_constant(out, "ne", bits, 0);
-        cw_llvm_value zeros = cw_llvm_intrinsic(
-            out, "ctlz",
-            CW_LLVM_ARGUMENTS(cw_llvm_binary_constant(out, "or", bits, 1),
-                              cw_llvm_constant(out, cw_llvm_integer(1, 0), false)));
+        cw_llvm_value zeros =
+            cw_llvm_leading_zeros(out, cw_llvm_binary_constant(out, "or", bits, 1));
         bits = cw_llvm_binary(out, "lshr", cw_word(self, UINT32_C(1) << 31), zeros);
     }
     /* The lanes' share depends on `bits` alone, so it moves out of the loop over the groups. */

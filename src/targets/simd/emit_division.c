@@ -37,9 +37,7 @@ static cw_llvm_value multiply_by_inverse(cw_emitter *self, cw_llvm_value dividen
 {
     cw_llvm_writer *out = self->out;
     cw_llvm_value zeros =
-        cw_llvm_intrinsic(out, "ctlz",
-                          CW_LLVM_ARGUMENTS(cw_llvm_binary_constant(out, "sub", divisor, 1),
-                                            cw_llvm_constant(out, cw_llvm_integer(1, 0), false)));
+        cw_llvm_leading_zeros(out, cw_llvm_binary_constant(out, "sub", divisor, 1));
     cw_llvm_value length = cw_llvm_binary(out, "sub", cw_word(self, 32), zeros);
     cw_llvm_value wide = cw_llvm_resize(out, divisor, 64, false);
     cw_llvm_value power = cw_llvm_binary(out, "shl", cw_llvm_constant(out, CW_LLVM_I64, 1),

@@ -21,8 +21,7 @@ static unsigned find_granule(const cw_function *function)
                 return 0;
             }
             if (is_local(instruction)) {
-                granule = CW_MAX(granule, cw_type_size(cw_access_type(instruction)) *
-                                              cw_access_components(instruction));
+                granule = CW_MAX(granule, cw_access_size(instruction));
             }
         }
     }

@@ -152,90 +152,74 @@ CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *job, cudaStream_t stream)
     return cw_request_transfer(cw_driver_request_volume(job), ordering_in(stream));
 }
 
-static cw_request fill(void *target, size_t pitch, uint32_t value, uint32_t value_size,
-                       size_t width, size_t height)
+static CUresult fill(void *target, size_t pitch, uint32_t value, uint32_t value_size, size_t width,
+                     size_t height, cw_ordering ordering)
 {
-    return cw_request_fill(rows_at(target, pitch), value, value_size,
-                           (cw_extent){width, height, 1});
+    TRY(check_context());
+    cw_extent extent = {width, height, 1};
+    return cw_request_transfer(cw_request_fill(rows_at(target, pitch), value, value_size, extent),
+                               ordering);
 }
 
 CUresult cuMemsetD8_v2(void *target, uint8_t value, size_t count)
 {
-    TRY(check_context());
-    return cw_request_transfer(fill(target, 0, value, sizeof value, count, 1), plain_ordering());
+    return fill(target, 0, value, sizeof value, count, 1, plain_ordering());
 }
 
 CUresult cuMemsetD8Async(void *target, uint8_t value, size_t count, cudaStream_t stream)
 {
-    TRY(check_context());
-    return cw_request_transfer(fill(target, 0, value, sizeof value, count, 1), ordering_in(stream));
+    return fill(target, 0, value, sizeof value, count, 1, ordering_in(stream));
 }
 
 CUresult cuMemsetD2D8_v2(void *target, size_t pitch, uint8_t value, size_t width, size_t height)
 {
-    TRY(check_context());
-    return cw_request_transfer(fill(target, pitch, value, sizeof value, width, height),
-                               plain_ordering());
+    return fill(target, pitch, value, sizeof value, width, height, plain_ordering());
 }
 
 CUresult cuMemsetD2D8Async(void *target, size_t pitch, uint8_t value, size_t width, size_t height,
                            cudaStream_t stream)
 {
-    TRY(check_context());
-    return cw_request_transfer(fill(target, pitch, value, sizeof value, width, height),
-                               ordering_in(stream));
+    return fill(target, pitch, value, sizeof value, width, height, ordering_in(stream));
 }
 
 CUresult cuMemsetD16_v2(void *target, uint16_t value, size_t count)
 {
-    TRY(check_context());
-    return cw_request_transfer(fill(target, 0, value, sizeof value, count, 1), plain_ordering());
+    return fill(target, 0, value, sizeof value, count, 1, plain_ordering());
 }
 
 CUresult cuMemsetD16Async(void *target, uint16_t value, size_t count, cudaStream_t stream)
 {
-    TRY(check_context());
-    return cw_request_transfer(fill(target, 0, value, sizeof value, count, 1), ordering_in(stream));
+    return fill(target, 0, value, sizeof value, count, 1, ordering_in(stream));
 }
 
 CUresult cuMemsetD2D16_v2(void *target, size_t pitch, uint16_t value, size_t width, size_t height)
 {
-    TRY(check_context());
-    return cw_request_transfer(fill(target, pitch, value, sizeof value, width, height),
-                               plain_ordering());
+    return fill(target, pitch, value, sizeof value, width, height, plain_ordering());
 }
 
 CUresult cuMemsetD2D16Async(void *target, size_t pitch, uint16_t value, size_t width, size_t height,
                             cudaStream_t stream)
 {
-    TRY(check_context());
-    return cw_request_transfer(fill(target, pitch, value, sizeof value, width, height),
-                               ordering_in(stream));
+    return fill(target, pitch, value, sizeof value, width, height, ordering_in(stream));
 }
 
 CUresult cuMemsetD32_v2(void *target, uint32_t value, size_t count)
 {
-    TRY(check_context());
-    return cw_request_transfer(fill(target, 0, value, sizeof value, count, 1), plain_ordering());
+    return fill(target, 0, value, sizeof value, count, 1, plain_ordering());
 }
 
 CUresult cuMemsetD32Async(void *target, uint32_t value, size_t count, cudaStream_t stream)
 {
-    TRY(check_context());
-    return cw_request_transfer(fill(target, 0, value, sizeof value, count, 1), ordering_in(stream));
+    return fill(target, 0, value, sizeof value, count, 1, ordering_in(stream));
 }
 
 CUresult cuMemsetD2D32_v2(void *target, size_t pitch, uint32_t value, size_t width, size_t height)
 {
-    TRY(check_context());
-    return cw_request_transfer(fill(target, pitch, value, sizeof value, width, height),
-                               plain_ordering());
+    return fill(target, pitch, value, sizeof value, width, height, plain_ordering());
 }
 
 CUresult cuMemsetD2D32Async(void *target, size_t pitch, uint32_t value, size_t width, size_t height,
                             cudaStream_t stream)
 {
-    TRY(check_context());
-    return cw_request_transfer(fill(target, pitch, value, sizeof value, width, height),
-                               ordering_in(stream));
+    return fill(target, pitch, value, sizeof value, width, height, ordering_in(stream));
 }

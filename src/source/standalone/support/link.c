@@ -20,7 +20,8 @@ __attribute__((weak, visibility("hidden"))) void __crosswarp_open_module(void **
 
 static wrapper linked = {.version = 2};
 static registrar **registrars;
-static size_t count;
+/* Volatile, or the optimiser runs the constructor below as it compiles, and finds no parts. */
+static volatile size_t count;
 
 /* The linker gives this the name that each object calls. */
 __attribute__((visibility("hidden"))) void __crosswarp_add_part(registrar *callback,
