@@ -8,7 +8,16 @@ import pytest
 from support import ROOT, build_cuda, crosswarp
 from support.cases import each_case
 
-QUICK = {"algorithms", "atomics", "barriers", "groups", "library_atomics", "matrices", "pipelines", "progress"}
+QUICK = {
+    "algorithms",
+    "atomics",
+    "barriers",
+    "groups",
+    "library_atomics",
+    "matrices",
+    "pipelines",
+    "progress",
+}
 # These go wrong on purpose.
 FAULTY = ("faults-", "deadlock-", "textures-a_surface_traps")
 

@@ -85,7 +85,9 @@ def test_llamas_logits(kind, tolerance, most_divergence, tmp_path):
     run_client(program, model, 0, TEXT, tmp_path / "cpu")
     # This build's fused kernel for halves writes over its own input; see docs/applications.md.
     env = {"GGML_CUDA_DISABLE_FUSION": 1} if kind == "F16" else {}
-    log = run_client("time", "-f", "%M", program, model, 99, TEXT, tmp_path / "cuda", env=env).stderr
+    log = run_client(
+        "time", "-f", "%M", program, model, 99, TEXT, tmp_path / "cuda", env=env
+    ).stderr
     assert "offloaded 31/31 layers" in log
     (cpu, cpu_logs), (cuda, cuda_logs) = (
         log_probabilities(tmp_path / name) for name in ("cpu", "cuda")

@@ -10,9 +10,10 @@ foreach(source IN LISTS sources)
   cmake_path(GET source STEM stem)
   set(part ${CMAKE_CURRENT_BINARY_DIR}/${stem}.o)
   list(APPEND parts ${part})
+  # The whole path comes first, since Ninja cannot follow relative ones in the list of headers.
   add_custom_command(
     OUTPUT ${part}
-    COMMAND ${CROSSWARP_CLANG} @compile_flags.txt -O2 -I${PROJECT_SOURCE_DIR}/src -MD -MF ${part}.d
+    COMMAND ${CROSSWARP_CLANG} -I${PROJECT_SOURCE_DIR}/src @compile_flags.txt -O2 -MD -MF ${part}.d
             -c ${source} -o ${part}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/runtime
     DEPENDS ${source} runtime/compile_flags.txt
