@@ -107,9 +107,9 @@ typedef struct {
     cw_address_range shared;
 } registers;
 
-/* Leaves whatever is in doubt to cw_vm_load(). */
-static inline bool load_word(const registers *self, bool is_shared, uint64_t address,
-                             uint64_t *word)
+/* Leaves whatever is in doubt to cw_vm_load(). As a call, it would force `self` into memory. */
+__attribute__((always_inline)) static inline bool load_word(const registers *self, bool is_shared,
+                                                            uint64_t address, uint64_t *word)
 {
     address += is_shared ? self->shared.begin : 0;
     if (address % sizeof(uint32_t) ||
