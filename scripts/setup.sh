@@ -248,6 +248,8 @@ need_webgpu() {
 need_lavapipe() {
     need_packages libvulkan1
     once lavapipe 26.2.3 install_conda_package "$deps/lavapipe" mesa-lavapipe=26.2.3
+    # Without XDG_RUNTIME_DIR it makes this folder itself, and crashes if another process is quicker.
+    (umask 077 && mkdir -p "/tmp/xdg-runtime-mesa-$UID")
 }
 
 install_node_packages() {
