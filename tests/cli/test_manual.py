@@ -23,7 +23,7 @@ def commands_of(page):
     return [shlex.split(line, comments=True)[1:] for line in ours]
 
 
-@pytest.mark.parametrize("page", filter(commands_of, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", list(filter(commands_of, PAGES)), ids=lambda page: page.stem)
 def test_commands(page, tmp_path, build_cuda):
     example = ROOT / "examples/vector_add.cu"
     (tmp_path / "examples").symlink_to(ROOT / "examples")

@@ -86,7 +86,11 @@ static uint32_t start_of_name(token_list tokens, uint32_t at)
             parentheses += nesting_of(word, ')', '(');
             brackets += parentheses ? 0 : nesting_of(word, '>', '<');
         } while (at > 1 && (parentheses || brackets || is(tokens.items[at], "<")));
-        if (!is(tokens.items[at - 1], "::") || --at == 0 || !is_qualifier(tokens.items[at - 1])) {
+        if (!is(tokens.items[at - 1], "::")) {
+            break;
+        }
+        at--;
+        if (at == 0 || !is_qualifier(tokens.items[at - 1])) {
             break;
         }
     }
