@@ -162,6 +162,15 @@ test("a fault rejects, and the device goes on", async () => {
   await module.launch("insist", shape, 8);
 });
 
+if (backend === "wasm") {
+  test("a misaligned pointer is a fault only if it is used", async () => {
+    const x = await device.allocate(256);
+    const shape = { grid: 1, block: 32 };
+    await module.launch("saxpy", shape, 0, 2, x.at(2), x);
+    await rejects(module.launch("saxpy", shape, 32, 2, x.at(2), x), "fault", /misaligned/);
+  });
+}
+
 test("malloc", async () => {
   const out = await device.allocate(4);
   await module.launch("use_malloc", { grid: 4, block: 32 }, out);

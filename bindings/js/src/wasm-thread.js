@@ -14,6 +14,7 @@ const MAX_PACKED_SIZE = 256;
  * @property {number} tableSize
  *
  * @typedef {object} Exports
+ * @property {(launch: number) => number} [takes_pointers] older translations lack it
  * @property {(launch: number) => number} scratch_size
  * @property {(launch: number) => number} resident_limit
  * @property {(launch: number, scratch: number, worker: number) => void} run

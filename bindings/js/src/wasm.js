@@ -141,9 +141,8 @@ export class WasmBackend {
     this.#bytes.copyWithin(target, address, address + size);
   }
 
-  /** @param {Launch} launch */
-  async #findCode({ kernel, block, base }) {
-    const url = beside(kernel.wasm?.find((file) => suits(file, block))?.file ?? "", base);
+  /** @param {URL} url */
+  async #loadCode(url) {
     let code = this.#code.get(url.href);
     if (!code) {
       const module = await WebAssembly.compile(await readFile(url)).catch((error) => {
@@ -154,6 +153,19 @@ export class WasmBackend {
       this.#code.set(url.href, code);
     }
     return code;
+  }
+
+  /**
+   * @param {Launch} launch
+   * @param {number} address where it is in memory
+   */
+  async #findCode({ kernel, block, base }, address) {
+    for (const { file } of kernel.wasm?.filter((own) => suits(own, block)) ?? []) {
+      const code = await this.#loadCode(beside(file, base));
+      const exports = await this.#home.instantiate(code);
+      if (exports.takes_pointers?.(address) ?? true) return { code, exports };
+    }
+    throw new CrosswarpError("load", `no module of kernel '${kernel.name}' suits the launch`);
   }
 
   /**
@@ -191,12 +203,11 @@ export class WasmBackend {
 
   /** @param {Launch} launch */
   async launch(launch) {
-    const code = await this.#findCode(launch);
-    const exports = await this.#home.instantiate(code);
     const threads = await this.#findThreads(volume(launch.grid));
     const address = await this.#describe(launch, threads.length);
     let scratch = 0;
     try {
+      const { code, exports } = await this.#findCode(launch, address);
       if (launch.workspace) {
         const limit = exports.resident_limit(address) * threads.length;
         checkLimit("the number of blocks in a cooperative launch", volume(launch.grid), limit);

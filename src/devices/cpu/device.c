@@ -67,7 +67,7 @@ static cw_status get_code(cw_device_kernel *kernel, const cw_cpu_strategy *strat
     cw_simd_options options = cw_cpu_options_for(grid->launch);
     cw_cpu_change_options(&options, strategy, grid->launch);
     CW_TRY(get_variant(kernel, &options, grid, diagnostic));
-    if (cw_cpu_checks_suffice(&grid->code->layout, grid->launch)) {
+    if (cw_simd_checks_suffice(&grid->code->layout, grid->launch->parameters)) {
         return CW_OK;
     }
     options.doubts_pointers = true;

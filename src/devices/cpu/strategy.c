@@ -107,17 +107,6 @@ void cw_cpu_change_options(cw_simd_options *options, const cw_cpu_strategy *stra
     }
 }
 
-bool cw_cpu_checks_suffice(const cw_simd_layout *layout, const cw_launch *launch)
-{
-    uint64_t wrong_bits = 0;
-    for (unsigned bit = 0; bit < CW_SIMD_ALIGNMENT_BITS; bit++) {
-        for (uint32_t rest = layout->aligned_parameters[bit]; rest; rest &= rest - 1) {
-            wrong_bits |= pointer_at(launch, cw_trailing_zeros(rest)) >> bit & 1;
-        }
-    }
-    return !wrong_bits;
-}
-
 static bool is_also_read(const cw_simd_layout *layout, const cw_launch *launch, uint64_t pointer)
 {
     bool found = false;

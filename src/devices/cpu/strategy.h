@@ -36,8 +36,6 @@ typedef struct {
 cw_simd_options cw_cpu_options_for(const cw_launch *launch);
 void cw_cpu_change_options(cw_simd_options *options, const cw_cpu_strategy *strategy,
                            const cw_launch *launch);
-/* Whether the code would notice every misaligned access in this launch. */
-bool cw_cpu_checks_suffice(const cw_simd_layout *layout, const cw_launch *launch);
 
 /* Completes a grid that has its code and launch. */
 void cw_cpu_arrange_grid(cw_cpu_grid *grid, uint32_t changes);

@@ -9,6 +9,7 @@
 
 #include <stdalign.h>
 
+#include "base/bits.h"
 #include "ir/ops.h"
 
 /* The two symbols of a compiled kernel. The first points to a cw_simd_entry, or in WebAssembly is
@@ -62,6 +63,18 @@ typedef struct {
     uint32_t streamed_parameters; /* pointers that only those stores use */
     uint32_t read_parameters;
 } cw_simd_layout;
+
+/* Whether the code would notice every misaligned access in a launch with these parameters. */
+static inline bool cw_simd_checks_suffice(const cw_simd_layout *layout, const uint8_t *parameters)
+{
+    unsigned wrong_bits = 0;
+    for (unsigned bit = 0; bit < CW_SIMD_ALIGNMENT_BITS; bit++) {
+        for (uint32_t rest = layout->aligned_parameters[bit]; rest; rest &= rest - 1) {
+            wrong_bits |= parameters[cw_trailing_zeros(rest) * sizeof(uint64_t)] >> bit & 1;
+        }
+    }
+    return !wrong_bits;
+}
 
 typedef enum {
     CW_GROUP_READY,  /* runs in the next pass */

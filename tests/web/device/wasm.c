@@ -143,7 +143,7 @@ static cw_status read_answer(cw_diagnostic *diagnostic)
         {"assertion", CW_ASSERTION_FAILED},    {"deadlocked", CW_DEADLOCK},
         {"executed a trap", CW_TRAPPED},       {"its stack", CW_STACK_OVERFLOW},
         {"misaligned", CW_MISALIGNED_ADDRESS}, {"out of bounds", CW_ILLEGAL_ADDRESS},
-        {"bad ", CW_ILLEGAL_INSTRUCTION},
+        {"bad ", CW_ILLEGAL_INSTRUCTION},      {"no module", CW_NOT_FOUND},
     };
     char line[sizeof diagnostic->message] = "Node has ended";
     if (fgets(line, sizeof line, answers) && *line == '\n') {
@@ -194,6 +194,10 @@ cw_status cw_wasm_launch_with(cw_device_kernel *kernel, const cw_launch *launch,
     job self = {cw_arena_create(), kernel, launch, options};
     pthread_mutex_lock(&lock);
     cw_status status = cw_arena_guard(run, &self, diagnostic);
+    if (status == CW_NOT_FOUND) { /* a translation would have this module ready */
+        self.options.openness = CW_BLOCK_ANY;
+        status = cw_arena_guard(run, &self, diagnostic);
+    }
     pthread_mutex_unlock(&lock);
     cw_arena_destroy(self.arena);
     return status;

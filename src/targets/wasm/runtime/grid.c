@@ -1,4 +1,4 @@
-/* The two exports. Each thread of the page calls `run`, and takes blocks until none is left. */
+/* The exports. Each thread of the page calls `run`, and takes blocks until none is left. */
 #include <string.h>
 
 #include "targets/wasm/runtime/launch.h"
@@ -48,6 +48,13 @@ static uint32_t resident_limit(const cw_wasm_launch *launch)
     return crosswarp_layout.may_spin
                ? (uint32_t)CW_MIN(CW_MIN(affordable, MAX_RESIDENT), block_count(launch))
                : 1;
+}
+
+/* If not, a pointer is less aligned than this module assumes, and the next module should run. */
+__attribute__((export_name("takes_pointers"))) bool
+cw_wasm_takes_pointers(const cw_wasm_launch *launch)
+{
+    return cw_simd_checks_suffice(&crosswarp_layout, launch->parameters);
 }
 
 /* The bytes that each call of `run` needs, aligned to 256. */
